@@ -27,7 +27,7 @@ foreach(suite ${suites})
 endforeach()
 
 # These run the binary as users do, beside the real services that each starts. The folder is the label.
-foreach(label end_to_end kafka daemon storage)
+foreach(label end_to_end kafka daemon storage faults models cluster)
   file(GLOB scripts CONFIGURE_DEPENDS ${label}/test_*.py)
   foreach(script ${scripts})
     get_filename_component(name ${script} NAME_WE)
