@@ -35,12 +35,15 @@ include(cmake/embed.cmake)
 
 add_executable(weir server/main.cpp)
 target_compile_definitions(weir PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
-# mimalloc comes first so that it replaces malloc for every library.
-target_link_libraries(weir PRIVATE mimalloc weir_server)
+# mimalloc comes first so that it replaces malloc for every library. A sanitizer brings its own.
+target_link_libraries(weir PRIVATE $<$<NOT:$<BOOL:${WEIR_SANITIZE}>>:mimalloc> weir_server)
 
 include(cmake/package.cmake)
 
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)
+endif()
+if(WEIR_SANITIZE)
+  include(cmake/sanitize.cmake)
 endif()
