@@ -28,8 +28,9 @@ set_source_files_properties(engine/clients/child/python_adapter.cpp
   PROPERTIES OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/python/weir.py)
 weir_library(sources sources USES weir_stream weir_clients)
 weir_library(sinks sinks USES weir_stream weir_clients)
+weir_library(cluster cluster USES weir_sources weir_sinks)
 weir_library(server server
-  USES weir_sources weir_sinks weir_sql Boost::headers Boost::url CLI11::CLI11 OpenSSL::SSL PkgConfig::editline
+  USES weir_cluster weir_sql Boost::headers Boost::url CLI11::CLI11 OpenSSL::SSL PkgConfig::editline
        prometheus-cpp::core yaml-cpp)
 include(cmake/embed.cmake)
 

@@ -31,9 +31,9 @@ class Execution::Builder {
   OperatorPtr Build(const Plan& plan, size_t limit = SIZE_MAX) {
     uses_watermark |= ClosesStateByWatermark(plan, options_.mode);
     std::vector<size_t> siblings = std::exchange(built_, {});
-    auto meter = std::make_unique<Meter>(
-        std::visit([&](const auto& operation) { return Make(plan, operation, limit); }, plan.operation),
-        options_.workers);
+    OperatorPtr made = options_.stand_in ? options_.stand_in(plan) : nullptr;
+    if (!made) made = std::visit([&](const auto& operation) { return Make(plan, operation, limit); }, plan.operation);
+    auto meter = std::make_unique<Meter>(std::move(made), options_.workers);
     siblings.push_back(nodes.size());
     nodes.push_back({&plan, meter.get(), std::exchange(built_, std::move(siblings))});
     return meter;

@@ -53,6 +53,8 @@ struct ExecutionOptions {
   std::optional<int64_t> state_ttl;  // Microseconds of the batches' clock, for state that no watermark evicts.
   LateRowHandler on_late_rows;       // May be empty.
   std::vector<StateView>* state_views = nullptr;  // Each stateful operator adds its own, if this is set.
+  // Gives the operator that stands for a part of the plan which runs elsewhere, or nullptr. May be empty.
+  std::function<OperatorPtr(const Plan&)> stand_in;
 };
 
 // The operators for an optimized plan.

@@ -42,6 +42,8 @@ struct BatchReport {
   std::vector<StateReport> state;
 };
 
+struct ClusterStatus;
+
 // What a query has done since it was started.
 struct Progress {
   std::string query_id;          // The checkpoint's, once that is open.
@@ -57,7 +59,8 @@ struct Progress {
   std::vector<std::string> waiting_for;  // The inputs that hold the watermark back.
   std::string outage;                    // What a source or sink says that it is waiting for.
   StateSize state;
-  std::optional<double> fraction_done;  // Of a finite run.
+  std::optional<double> fraction_done;           // Of a finite run.
+  std::shared_ptr<const ClusterStatus> cluster;  // Of a query that is spread over workers.
 
   void Add(const BatchReport& committed);
 };

@@ -58,6 +58,10 @@ struct QueryObserver {
   std::function<void(const std::string&)> on_warning;  // From any thread.
 };
 
+class OtherStages;
+class Query;
+struct QueryServices;
+
 // A query, planned and connected. Nothing in it has been opened.
 struct QueryDefinition {
   std::string name;
@@ -72,6 +76,9 @@ struct QueryDefinition {
   std::shared_ptr<LateRowOutput> late_rows;  // One of `side_outputs`, or null.
   StreamSettings stream;
   QueryObserver observer;
+  // Set for a query that is spread over workers: it makes this process's worker in place of the query.
+  std::function<std::unique_ptr<Query>(QueryDefinition, const QueryServices&)> make_worker;
+  std::shared_ptr<OtherStages> other_stages;  // Set for the loop that leads such workers.
 };
 
 // Shared by all the queries of a process, which it outlives.

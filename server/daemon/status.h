@@ -51,6 +51,7 @@ struct Status {
   int64_t watermark = kNoWatermark;
   double input_rows_per_second = 0;
   std::optional<LastBatch> last_batch;
+  std::shared_ptr<const ClusterStatus> cluster;  // Of one output.
 
   void Include(const Status& output);
 };

@@ -57,6 +57,8 @@ struct OutputSpec {
   std::optional<int64_t> state_ttl;
 };
 
+struct ClusterSpec;
+
 struct QueryFile {
   std::string name;
   Session session;
@@ -67,7 +69,8 @@ struct QueryFile {
   std::vector<InputSpec> tables;
   std::vector<ViewSpec> views;
   std::vector<OutputSpec> outputs;
-  std::vector<std::string> notes;  // For the user.
+  std::shared_ptr<const ClusterSpec> cluster;  // Null for a query that one process runs.
+  std::vector<std::string> notes;              // For the user.
 };
 
 // A query file as it was written, and what its place says of it.
