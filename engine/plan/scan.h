@@ -7,6 +7,8 @@
 // What a plan asks of the tables and streams that it reads.
 namespace weir {
 
+struct FieldUse;
+
 // A test of a column against a constant of its type, which is not null.
 struct ColumnTest {
   enum class Op : uint8_t { kEqual, kLess, kLessOrEqual, kGreater, kGreaterOrEqual };
@@ -20,6 +22,8 @@ struct ScanRequest {
   std::vector<size_t> columns;  // Those of the schema that chunks must hold, ascending.
   // A hint: rows that fail any may be left out. The plan tests the rows again.
   std::vector<ColumnTest> tests;
+  // A hint, over the whole schema: nested fields that it leaves out may hold anything. Null if all are read.
+  std::shared_ptr<const FieldUse> use;
 };
 
 // One morsel of input: a megabyte or so, where it can be cut. Used by one thread at a time.
