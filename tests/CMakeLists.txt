@@ -2,7 +2,6 @@ find_package(GTest REQUIRED)
 
 # Test doubles and helpers for every library's tests.
 weir_library(test_support ${CMAKE_CURRENT_SOURCE_DIR}/support USES weir_io)
-target_compile_options(weir_test_support PRIVATE -O0)
 
 # tests/NAME holds the unit tests of the library weir_NAME. They are built without optimisation, which is quicker
 # to compile and costs nothing, as the time goes into the libraries.
@@ -16,6 +15,16 @@ foreach(name core values io functions formats plan sql checkpoint state operator
     set_tests_properties(${name} PROPERTIES LABELS unit)
   endif()
 endforeach()
+
+# Whole queries under simulated faults. This one is optimised, as it runs by the hundred thousand.
+file(GLOB files CONFIGURE_DEPENDS faults/*.cpp)
+if(files)
+  add_executable(faults_test ${files})
+  target_compile_options(faults_test PRIVATE -O1)
+  target_link_libraries(faults_test PRIVATE weir_server weir_test_support GTest::gmock GTest::gtest_main)
+  add_test(NAME faults/simulation COMMAND faults_test)
+  set_tests_properties(faults/simulation PROPERTIES LABELS faults)
+endif()
 
 file(GLOB suites CONFIGURE_DEPENDS conformance/cases/*.yaml)
 foreach(suite ${suites})

@@ -38,7 +38,7 @@ struct StreamSettings {
   bool drain = false;  // Whether a finite run ends by closing all state, for good.
   int64_t batches_to_retain = 100;
   std::optional<int64_t> state_ttl;
-  std::shared_ptr<StateBudget> state_budget = std::make_shared<StateBudget>();  // Queries may share one.
+  StateOptions state;  // Less its folder, which is in the checkpoint. Queries may share a budget.
 };
 
 // A batch query over each batch's output, whose own output is what the sink gets.

@@ -7,8 +7,6 @@ namespace weir {
 
 using BatchId = int64_t;
 
-enum class Delivery : uint8_t { kExactlyOnce, kAtLeastOnce };
-
 // One batch's transaction. Destroyed before Commit, it discards what it staged.
 class SinkBatch {
  public:
@@ -37,7 +35,6 @@ struct SinkContext {
 class Sink {
  public:
   virtual ~Sink() = default;
-  virtual Delivery Guarantee() const = 0;  // kExactlyOnce: a replayed batch adds no rows.
   virtual void Open(const SinkContext& context) = 0;
   virtual std::unique_ptr<SinkBatch> Begin(BatchId id) = 0;  // `id` may repeat after a crash.
   // Whether a batch may begin and take rows while the one before it commits. Commits still come one at a time, in

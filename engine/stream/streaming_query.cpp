@@ -24,6 +24,12 @@ void RequireContinuous(const QueryDefinition& query) {
   CheckContinuous(*query.plan, query.mode);
 }
 
+StateOptions StateOptionsOf(const StreamSettings& stream) {
+  StateOptions options = stream.state;
+  options.folder = Checkpoint::StateFolder(stream.checkpoint);
+  return options;
+}
+
 std::optional<uint64_t> RowsBehind(Source& source, const Offset& offset) {
   std::optional<uint64_t> rows;
   for (const SourcePartition& partition : source.Partitions(offset)) rows = rows.value_or(0) + partition.rows_behind;
@@ -36,8 +42,7 @@ StreamingQuery::StreamingQuery(QueryDefinition definition, const QueryServices& 
     : files_(definition.files),
       query_(std::move(definition)),
       services_(services),
-      state_(services.files, services.pool,
-             {.folder = Checkpoint::StateFolder(query_.stream.checkpoint), .budget = query_.stream.state_budget}),
+      state_(services.files, services.pool, StateOptionsOf(query_.stream)),
       pipeline_(query_, services.pool.size(), &state_) {
   if (query_.stream.trigger.continuous()) RequireContinuous(query_);
 }

@@ -69,7 +69,7 @@ class Run {
   void Prepare(const std::string& path, const RunOptions& options) {
     QueryFile& file = file_ = ReadQueries(path, context_);
     file.stream.drain = options.drain;
-    file.stream.state_budget = std::make_shared<StateBudget>(options.state_memory);
+    file.stream.state.budget = std::make_shared<StateBudget>(options.state_memory);
     if (file.stream.checkpoint.empty() && !file.sources.empty()) file.stream.checkpoint = checkpoint_.emplace().path();
     for (const OutputSpec& output : file.outputs) {
       ForegroundQuery& query =

@@ -46,7 +46,6 @@ class EncodedResultSink final : public Sink {
   EncodedResultSink(std::unique_ptr<FileEncoder> encoder, CommandContext& context)
       : encoder_(std::move(encoder)), context_(context) {}
 
-  Delivery Guarantee() const override { return Delivery::kAtLeastOnce; }
   void Open(const SinkContext& /*context*/) override {}
   std::unique_ptr<SinkBatch> Begin(BatchId /*id*/) override {
     return std::make_unique<EncodedResult>(*encoder_, context_);

@@ -88,7 +88,7 @@ void LoadedQuery::Load() {
   }
   const std::string own_checkpoint = runtime_.config.checkpoint_of(name());
   if (file_.stream.checkpoint.empty()) file_.stream.checkpoint = own_checkpoint;
-  file_.stream.state_budget = runtime_.state_budget;
+  file_.stream.state.budget = runtime_.state_budget;
   if (origin_ == Origin::kApi) Confine(own_checkpoint);
   if (file_.sources.empty()) return;
   for (const OutputSpec& output : file_.outputs) {

@@ -96,7 +96,6 @@ class ConsoleSink final : public Sink {
     }
   }
 
-  Delivery Guarantee() const override { return Delivery::kAtLeastOnce; }
   void Open(const SinkContext& /*context*/) override {}
 
   std::unique_ptr<SinkBatch> Begin(BatchId id) override {

@@ -82,7 +82,6 @@ class DeltaSink final : public Sink {
     layout_.emplace(input.schema, spec.partition_by, spec.partition_by_location, options_, session_);
   }
 
-  Delivery Guarantee() const override { return Delivery::kExactlyOnce; }
   bool overlaps_batches() const override { return true; }
 
   void Open(const SinkContext& context) override {

@@ -26,7 +26,6 @@ class FileSink final : public Sink {
  public:
   explicit FileSink(std::unique_ptr<FileOutput> output) : output_(std::move(output)) {}
 
-  Delivery Guarantee() const override { return Delivery::kExactlyOnce; }
   bool overlaps_batches() const override { return true; }
   void Open(const SinkContext& context) override { output_->Open(context); }
 

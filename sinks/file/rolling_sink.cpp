@@ -14,8 +14,6 @@ class RollingSink final : public Sink {
  public:
   RollingSink(std::unique_ptr<FileOutput> output, RollPolicy policy) : output_(std::move(output)), policy_(policy) {}
 
-  Delivery Guarantee() const override { return Delivery::kExactlyOnce; }
-
   void Open(const SinkContext& context) override {
     output_->Open(context);
     timer_ = std::jthread([this, warn = context.run.warn](const std::stop_token& stop) { RollWhenDue(stop, warn); });

@@ -69,8 +69,6 @@ class ForeachSink final : public Sink {
     RejectRepeatedColumns(input.schema, session);
   }
 
-  Delivery Guarantee() const override { return Delivery::kAtLeastOnce; }
-
   void Open(const SinkContext& context) override {
     channel_.emplace(command_, timeout_, context.run.stop == nullptr ? nullptr : &context.run.stop->cancelled());
     channel_->Start("foreach", fmt::format(R"("query_name":{},"query_id":{},"output_mode":"{}","schema":{})",

@@ -37,8 +37,6 @@ class HttpSink final : public Sink {
     RejectRepeatedColumns(input.schema, session);
   }
 
-  Delivery Guarantee() const override { return Delivery::kAtLeastOnce; }
-
   void Open(const SinkContext& context) override {
     query_id_ = PercentEncode(context.query_id.empty() ? UniqueName() : WriterId(context));
     run_ = context.run;

@@ -57,7 +57,6 @@ class KafkaSink final : public Sink {
     }
   }
 
-  Delivery Guarantee() const override { return exactly_once_ ? Delivery::kExactlyOnce : Delivery::kAtLeastOnce; }
   bool overlaps_batches() const override { return true; }
 
   void Open(const SinkContext& context) override {

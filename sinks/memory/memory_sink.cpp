@@ -11,8 +11,6 @@ class MemorySink final : public Sink {
   MemorySink(SinkInput input, MemoryTables* shared_tables)
       : input_(std::move(input)), tables_(shared_tables != nullptr ? *shared_tables : own_tables_) {}
 
-  Delivery Guarantee() const override { return Delivery::kExactlyOnce; }
-
   void Open(const SinkContext& context) override { tables_.Open(input_.query_name, input_.schema, context.query_id); }
   std::unique_ptr<SinkBatch> Begin(BatchId id) override { return std::make_unique<Batch>(*this, id); }
 

@@ -5,7 +5,6 @@ namespace {
 
 class NoopSink final : public Sink {
  public:
-  Delivery Guarantee() const override { return Delivery::kExactlyOnce; }
   void Open(const SinkContext& /*context*/) override {}
   std::unique_ptr<SinkBatch> Begin(BatchId /*id*/) override { return std::make_unique<DiscardedBatch>(); }
 };

@@ -35,8 +35,6 @@ class PostgresSink final : public Sink {
     if (spec.options.Has(kCommitTable)) commit_table_name_ = QuoteTableName(spec.options, kCommitTable);
   }
 
-  Delivery Guarantee() const override { return Delivery::kExactlyOnce; }
-
   void Open(const SinkContext& context) override {
     if (context.run.stop != nullptr) cancelled_ = &context.run.stop->cancelled();
     BeginTransaction();
