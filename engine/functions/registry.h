@@ -51,6 +51,8 @@ class FunctionRegistry {
   void AddAggregate(FunctionDoc doc, AggregateBinder bind);
   void AddGenerator(FunctionDoc doc, GeneratorBinder bind);
   void AddSpecialForm(FunctionDoc doc);
+  // For a query's own function, which hides any other of its name. The texts of `function.doc` must outlast binding.
+  void Define(std::string name, Function function) { functions_[std::move(name)] = std::move(function); }
 
   const Function* Find(std::string_view name) const;
   const std::map<std::string, Function, std::less<>>& all() const { return functions_; }

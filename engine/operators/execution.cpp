@@ -123,6 +123,10 @@ class Execution::Builder {
     return MakeDeduplicate(plan, options_, Build(plan.input()));
   }
 
+  static OperatorPtr Make(const Plan& plan, const plan::Transform& /*transform*/, size_t /*limit*/) {
+    FailAt(plan.location, "UNSUPPORTED_FEATURE", "a state handler cannot run yet");
+  }
+
   OperatorPtr Make(const Plan& plan, const plan::Recursion& recursion, size_t /*limit*/) {
     const LevelRows previous = levels_[recursion.table] = std::make_shared<std::vector<Chunk>>();
     return MakeRecursion(plan, previous, Build(*plan.inputs[0]), Build(*plan.inputs[1]));

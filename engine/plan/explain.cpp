@@ -128,6 +128,9 @@ class Describer {
     return fmt::format("Deduplicate by [{}]{}", List(deduplicate.keys, [&](ColumnId id) { return Name(id); }),
                        deduplicate.within_watermark ? " within the watermark" : "");
   }
+  std::string operator()(const plan::Transform& transform) const {
+    return fmt::format("TransformWithState by [{}] to [{}]", ExprList(transform.keys, {}), Names());
+  }
   std::string operator()(const plan::Recursion& /*recursion*/) const { return "Recurse"; }
   std::string operator()(const plan::PreviousLevel& /*level*/) const { return "Previous level [" + Names() + "]"; }
 

@@ -20,6 +20,7 @@ class ExprWalker {
   void operator()(plan::Join& join) const { Walk(join.condition); }
   void operator()(plan::Sort& sort) const { Walk(sort.keys); }
   void operator()(plan::Over& over) const { WalkAll(over.partition, over.order, over.calls); }
+  void operator()(plan::Transform& transform) const { WalkAll(transform.keys, transform.columns); }
   void operator()(auto& /*without_expressions*/) const {}
 
  private:

@@ -19,6 +19,7 @@ struct Attribute {
 };
 
 struct Plan;
+class StateHandler;
 using PlanPtr = std::shared_ptr<const Plan>;
 
 enum class OutputMode : uint8_t { kAppend, kUpdate, kComplete };
@@ -174,6 +175,18 @@ struct Deduplicate {
   bool within_watermark = false;
 };
 
+// Spark's transformWithState: a user's handler gets the rows of each value of `keys` in the order of the input, with
+// that key's state and timers. Output: new attributes, which say nothing of the keys.
+struct Transform {
+  enum class TimeMode : uint8_t { kNone, kProcessingTime, kEventTime };
+
+  std::vector<ExprPtr> keys;
+  std::vector<ExprPtr> columns;  // Of the handler's rows.
+  TimeMode time_mode = TimeMode::kNone;
+  std::optional<size_t> event_time;  // The output column that carries event time on.
+  std::shared_ptr<const StateHandler> handler;
+};
+
 // The rows of the first input, then those that the second makes of them, then of those, until it makes none.
 // Both have the output's types by position. Output: new attributes.
 struct Recursion {
@@ -189,7 +202,7 @@ struct PreviousLevel {
 
 using Operation =
     std::variant<Scan, Values, Range, Filter, Project, Expand, Generate, TimeWindow, SessionWindow, Aggregate, Join,
-                 Union, Sort, Limit, Over, Watermark, Deduplicate, Recursion, PreviousLevel>;
+                 Union, Sort, Limit, Over, Watermark, Deduplicate, Transform, Recursion, PreviousLevel>;
 
 }  // namespace plan
 

@@ -61,6 +61,7 @@ struct QueryObserver {
 class OtherStages;
 class Query;
 struct QueryServices;
+class UserPrograms;
 
 // A query, planned and connected. Nothing in it has been opened.
 struct QueryDefinition {
@@ -74,6 +75,7 @@ struct QueryDefinition {
   std::unique_ptr<Sink> sink;
   std::vector<std::shared_ptr<SideOutput>> side_outputs;
   std::shared_ptr<LateRowOutput> late_rows;  // One of `side_outputs`, or null.
+  std::shared_ptr<UserPrograms> programs;    // Those that the plans call, or null.
   StreamSettings stream;
   QueryObserver observer;
   // Set for a query that is spread over workers: it makes this process's worker in place of the query.

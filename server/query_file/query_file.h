@@ -39,10 +39,14 @@ struct InputSpec {
   std::optional<int64_t> refresh;
 };
 
+struct CommandFunction;
+struct TransformSpec;
+
 struct ViewSpec {
   std::string name;
   Location sql;
   RowRules rules;
+  std::shared_ptr<const TransformSpec> transform;  // Applied after `rules`. May be null.
 };
 
 // One query of the file.
@@ -65,6 +69,7 @@ struct QueryFile {
   StreamSettings stream;  // Less what each output sets. Its checkpoint is empty if the file names none.
   std::vector<std::pair<std::string, ExprPtr>> parameters;
   std::vector<SqlFunction> functions;
+  std::vector<std::shared_ptr<const CommandFunction>> command_functions;
   std::vector<InputSpec> sources;
   std::vector<InputSpec> tables;
   std::vector<ViewSpec> views;
