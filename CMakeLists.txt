@@ -23,6 +23,8 @@ weir_library(checkpoint checkpoint USES weir_io nlohmann_json::nlohmann_json)
 weir_library(state state USES weir_checkpoint absl::flat_hash_set RocksDB::rocksdb-shared)
 weir_library(operators engine/operators USES weir_plan weir_state)
 weir_library(stream engine/stream USES weir_operators)
+weir_library(ml engine/ml USES weir_stream weir_formats)
+target_link_libraries(weir_ml PRIVATE Eigen3::Eigen ${LBFGS_LIBRARY})
 weir_library(clients engine/clients USES weir_formats weir_checkpoint OpenSSL::SSL PkgConfig::rdkafka PostgreSQL::PostgreSQL)
 set_source_files_properties(engine/clients/child/python_adapter.cpp
   PROPERTIES OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/python/weir.py)
@@ -30,7 +32,7 @@ weir_library(sources sources USES weir_stream weir_clients)
 weir_library(sinks sinks USES weir_stream weir_clients)
 weir_library(cluster cluster USES weir_sources weir_sinks)
 weir_library(server server
-  USES weir_cluster weir_sql Boost::headers Boost::url CLI11::CLI11 OpenSSL::SSL PkgConfig::editline
+  USES weir_cluster weir_sql weir_ml Boost::headers Boost::url CLI11::CLI11 OpenSSL::SSL PkgConfig::editline
        prometheus-cpp::core yaml-cpp)
 include(cmake/embed.cmake)
 

@@ -10,7 +10,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(QueryMetadata, id)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CommitEntry, input_watermarks, side_outputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceRange, format, start, end, last_active)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OffsetEntry, batch, output_mode, clock, late_watermark, watermark, sources,
-                                   idle_inputs, previous_commit)
+                                   idle_inputs, models, previous_commit)
 
 template <class Entry>
 std::string EncodeEntry(const Entry& entry) {

@@ -35,8 +35,9 @@ struct OffsetEntry {
   int64_t late_watermark = INT64_MIN;
   int64_t watermark = INT64_MIN;
   std::map<std::string, SourceRange> sources;
-  std::vector<std::string> idle_inputs;  // Those that `watermark` leaves out.
-  CommitEntry previous_commit;           // A copy, so that a replay depends on this one file.
+  std::vector<std::string> idle_inputs;       // Those that `watermark` leaves out.
+  std::map<std::string, std::string> models;  // The version of each, by name.
+  CommitEntry previous_commit;                // A copy, so that a replay depends on this one file.
 };
 
 struct QueryMetadata {

@@ -13,6 +13,8 @@
 
 namespace weir {
 
+class ModelVersions;
+
 // As query files and the offset log spell it.
 std::string_view OutputModeName(OutputMode mode);
 
@@ -76,6 +78,7 @@ struct QueryDefinition {
   std::vector<std::shared_ptr<SideOutput>> side_outputs;
   std::shared_ptr<LateRowOutput> late_rows;  // One of `side_outputs`, or null.
   std::shared_ptr<UserPrograms> programs;    // Those that the plans call, or null.
+  std::shared_ptr<ModelVersions> models;     // Null if it has none.
   StreamSettings stream;
   QueryObserver observer;
   // Set for a query that is spread over workers: it makes this process's worker in place of the query.

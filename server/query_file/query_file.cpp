@@ -145,9 +145,9 @@ class DistinctNames {
 class QueryFileReader {
  public:
   QueryFileReader(const Setting& root, QueryFile& file)
-      : top_(root,
-             Joined({"name", "config", "params", "functions", "sources", "tables", "views", "outputs", "checkpoint"},
-                    AllOutputKeys())),
+      : top_(root, Joined({"name", "config", "params", "functions", "models", "sources", "tables", "views", "outputs",
+                           "checkpoint"},
+                          AllOutputKeys())),
         file_(file) {}
 
   void Read() {
@@ -162,6 +162,7 @@ class QueryFileReader {
       functions.Claim(entry);
       file_.functions.push_back(ReadFunction(entry));
     }
+    ReadModels();
     ReadInputs();
     for (const Setting& entry : EntriesOf(top_, "views")) file_.views.push_back(ReadView(entry));
     ReadOutputs();
@@ -170,6 +171,15 @@ class QueryFileReader {
  private:
   std::string ReadPath(const Setting& setting) const {
     return ResolvePath(file_.session.folder, setting.Text(), setting.location());
+  }
+
+  void ReadModels() {
+    DistinctNames names;
+    for (const Setting& entry : EntriesOf(top_, "models")) {
+      names.Claim(entry);
+      const Section section(entry, {"path"});
+      file_.models.push_back({entry.name(), ReadPath(section.Get("path")), section.Get("path").location()});
+    }
   }
 
   void ReadInputs() {
@@ -272,12 +282,15 @@ class QueryFileReader {
 }  // namespace
 
 QueryFile ParseQueryFile(const QueryText& query, Variables& variables) {
-  const YamlNodePtr root = ParseYaml(query.file, query.text);
-  if (root->kind != YamlNode::Kind::kMap) {
-    FailAt(root->location, "INVALID_QUERY_FILE", "a query file must be a map of keys, such as `sources` and `sql`");
+  return ParseQueryFile(query, *ParseYaml(query.file, query.text), variables);
+}
+
+QueryFile ParseQueryFile(const QueryText& query, const YamlNode& root, Variables& variables) {
+  if (root.kind != YamlNode::Kind::kMap) {
+    FailAt(root.location, "INVALID_QUERY_FILE", "a query file must be a map of keys, such as `sources` and `sql`");
   }
   QueryFile file{.name = query.name, .session = {.folder = query.folder}};
-  QueryFileReader(Setting(query.file, root->location, *root, variables), file).Read();
+  QueryFileReader(Setting(query.file, root.location, root, variables), file).Read();
   return file;
 }
 

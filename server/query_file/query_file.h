@@ -49,6 +49,12 @@ struct ViewSpec {
   std::shared_ptr<const TransformSpec> transform;  // Applied after `rules`. May be null.
 };
 
+struct ModelSpec {
+  std::string name;
+  std::string path;
+  Location location;  // Of the path.
+};
+
 // One query of the file.
 struct OutputSpec {
   std::string name;  // Empty for a file without `outputs`.
@@ -70,6 +76,7 @@ struct QueryFile {
   std::vector<std::pair<std::string, ExprPtr>> parameters;
   std::vector<SqlFunction> functions;
   std::vector<std::shared_ptr<const CommandFunction>> command_functions;
+  std::vector<ModelSpec> models;
   std::vector<InputSpec> sources;
   std::vector<InputSpec> tables;
   std::vector<ViewSpec> views;
@@ -90,6 +97,8 @@ struct QueryText {
 
 QueryText ReadQueryText(const std::string& path);
 QueryFile ParseQueryFile(const QueryText& query, Variables& variables);
+// The same for its tree, from which the caller may have taken keys of its own.
+QueryFile ParseQueryFile(const QueryText& query, const YamlNode& root, Variables& variables);
 inline QueryFile ReadQueryFile(const std::string& path, Variables& variables) {
   return ParseQueryFile(ReadQueryText(path), variables);
 }
