@@ -101,7 +101,9 @@ void ColdWrites::Erase(const Key& key) {
   writes_.push_back({.key = RecordKey(bytes_, range_.table, key), .erase = true});
 }
 
-ColdStore::ColdStore(const std::string& folder) : folder_(folder), database_(std::make_unique<Database>()) {
+ColdStore::ColdStore(const std::string& folder, rocksdb::Env* env)
+    : folder_(folder), database_(std::make_unique<Database>()) {
+  if (env != nullptr) database_->options.env = env;
   rocksdb::DB* db = nullptr;
   Check(rocksdb::DB::Open(database_->options, folder, &db));
   database_->db.reset(db);

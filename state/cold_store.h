@@ -4,6 +4,10 @@
 
 #include "state/record_table.h"
 
+namespace rocksdb {
+class Env;
+}
+
 namespace weir {
 
 // Some key groups of one table.
@@ -41,7 +45,7 @@ class ColdWrites {
 // The RocksDB behind a query's state tables, in a local folder that no recovery relies on. Thread-safe.
 class ColdStore {
  public:
-  explicit ColdStore(const std::string& folder);  // Opens the database that is there, or makes one.
+  ColdStore(const std::string& folder, rocksdb::Env* env);  // Opens the database that is there, or makes one.
   ~ColdStore();
 
   // Calls `found` for each of the keys that is there.

@@ -6,12 +6,16 @@
 
 namespace weir {
 
-// The memory that the caches of some queries' state may take together. Thread-safe.
+// The memory that some queries' state may take together: its caches, RocksDB's, and its changelogs. Thread-safe.
 class StateBudget {
  public:
   static constexpr uint64_t kDefaultBytes = uint64_t{2} << 30;
 
-  explicit StateBudget(uint64_t bytes = kDefaultBytes) : limit_(bytes) {}
+  explicit StateBudget(uint64_t bytes = kDefaultBytes) : bytes_(bytes), limit_(bytes / 2) {}
+
+  // Half is for the caches of records. An eighth each is for these two, and the rest is slack for the allocator.
+  uint64_t rocksdb_bytes() const { return bytes_ / 8; }
+  uint64_t changelog_bytes() const { return bytes_ / 8; }
 
   // Notes that one query's use has changed, and returns how much that query may hold: what the others leave, and at
   // least an equal share. So when the sum is too large, it is those above their share that give way.
@@ -22,7 +26,8 @@ class StateBudget {
   }
 
  private:
-  uint64_t limit_;
+  uint64_t bytes_;
+  uint64_t limit_;  // Of the caches.
   std::atomic<uint64_t> used_ = 0;
   std::atomic<int64_t> holders_ = 0;
 };

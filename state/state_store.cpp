@@ -157,7 +157,7 @@ class StateStore::Impl {
         skipped_snapshot_ = error;
         continue;
       }
-      cold_ = std::make_unique<ColdStore>(work_.path() + "/db");
+      cold_ = std::make_unique<ColdStore>(work_.path() + "/db", options_.rocksdb_env);
       const bool warm = snapshot.memory_bytes <= AllowedBytes() / 2;
       pool_.ParallelFor(shards_.size(), [&](size_t index, size_t /*worker*/) {
         const KeyRange& range = shards_[index]->range();
@@ -186,7 +186,7 @@ class StateStore::Impl {
   ColdStore& Cold() {
     if (!cold_) {
       LocalFileSystem().Remove(work_.path() + "/db");  // What a damaged snapshot left.
-      cold_ = std::make_unique<ColdStore>(work_.path() + "/db");
+      cold_ = std::make_unique<ColdStore>(work_.path() + "/db", options_.rocksdb_env);
     }
     return *cold_;
   }

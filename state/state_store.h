@@ -8,6 +8,10 @@
 #include "engine/io/file_system.h"
 #include "state/state_budget.h"
 
+namespace rocksdb {
+class Env;
+}
+
 namespace weir {
 
 class StateTable;
@@ -15,11 +19,12 @@ struct TableSpec;
 
 struct StateOptions {
   std::string folder;  // In the checkpoint.
-  // For the cache. The rest is read back from RocksDB.
+  // What does not fit is read back from RocksDB.
   std::shared_ptr<StateBudget> budget = std::make_shared<StateBudget>();
   // A snapshot is saved once this many changelogs, or this many bytes of changes, follow the last one.
   int64_t snapshot_after_batches = 200;
   uint64_t snapshot_after_bytes = uint64_t{512} << 20;
+  rocksdb::Env* rocksdb_env = nullptr;  // Through which RocksDB reaches its working files; null for the local disk.
 };
 
 struct StateSize {

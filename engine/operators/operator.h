@@ -39,9 +39,11 @@ struct Batch {
   int64_t late_watermark = kNoWatermark;
   int64_t watermark = kNoWatermark;
   const std::atomic<bool>* cancelled = nullptr;  // Once it is true, the batch soon throws QUERY_CANCELLED.
+  uint64_t memory_limit = UINT64_MAX;            // On what operators hold that cannot go to disk.
 
   std::atomic<uint64_t> input_rows = 0;  // Of streams, or of tables in a batch query. Other threads may watch it.
   std::atomic<uint64_t> late_rows = 0;
+  std::atomic<uint64_t> held_bytes = 0;
   uint64_t next_task = 0;
   Step step = Step::kWhole;
 
@@ -51,6 +53,9 @@ struct Batch {
   // Runs `count` tasks that push to `out`, each in a lane of its own, and then calls its Barrier.
   void RunTasks(size_t count, Consumer& out, const std::function<void(size_t index, Lane& lane)>& task);
   void ThrowIfCancelled() const;
+  // Counts memory that an operator has come to hold, or has let go. Past the limit, it throws QUERY_OUT_OF_MEMORY.
+  void Hold(int64_t bytes);
+  void Hold(const Chunk& rows);
 };
 
 // A step of a physical plan. It runs its inputs itself, with a Consumer of its own.
