@@ -37,6 +37,12 @@ class StateStore::Impl {
     return table;
   }
 
+  std::vector<StateTable*> tables() {
+    std::vector<StateTable*> tables;
+    for (StateTable& table : tables_) tables.push_back(&table);
+    return tables;
+  }
+
   void Recover(int64_t version) {
     const std::set<int64_t> changelogs = Versions(kChanges);
     if (tables_.empty() && (changelogs.empty() || *changelogs.begin() > version)) return;
@@ -273,7 +279,7 @@ class StateStore::Impl {
   ThreadPool& pool_;
   StateOptions options_;
   std::string description_;
-  WorkFolder work_{options_.folder};
+  WorkFolder work_{options_.folder_is_shared ? "" : options_.folder};
   std::unique_ptr<ColdStore> cold_;
   std::deque<StateTable> tables_;
   std::vector<StateShard*> shards_;
@@ -290,6 +296,7 @@ StateStore::StateStore(FileSystem& files, ThreadPool& pool, StateOptions options
 StateStore::~StateStore() = default;
 
 StateTable& StateStore::Declare(TableSpec spec) { return impl_->Declare(std::move(spec)); }
+std::vector<StateTable*> StateStore::tables() { return impl_->tables(); }
 void StateStore::Recover(int64_t version) { impl_->Recover(version); }
 std::function<void()> StateStore::EndBatch(int64_t version) { return impl_->EndBatch(version); }
 bool StateStore::NeedsMaintenance(int64_t version) { return impl_->NeedsMaintenance(version); }

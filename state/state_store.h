@@ -25,6 +25,7 @@ struct StateOptions {
   int64_t snapshot_after_batches = 200;
   uint64_t snapshot_after_bytes = uint64_t{512} << 20;
   rocksdb::Env* rocksdb_env = nullptr;  // Through which RocksDB reaches its working files; null for the local disk.
+  bool folder_is_shared = false;        // With other machines, so that those files must lie elsewhere.
 };
 
 struct StateSize {
@@ -49,6 +50,7 @@ class StateStore {
 
   // Operators call this, before Recover. The table lives as long as the store.
   StateTable& Declare(TableSpec spec);
+  std::vector<StateTable*> tables();  // In that order.
 
   // Loads `version`, and discards later ones. Throws, having written nothing, if the stored state does not fit the
   // declared tables.

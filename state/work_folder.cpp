@@ -43,7 +43,7 @@ WorkFolder::~WorkFolder() {
 
 const std::string& WorkFolder::path() {
   if (!path_.empty()) return path_;
-  if (IsRemotePath(state_folder_)) {
+  if (state_folder_.empty() || IsRemotePath(state_folder_)) {
     MakeTemporary();
   } else {
     const std::string path = JoinPath(state_folder_, "work");

@@ -14,7 +14,7 @@ class WorkFolder {
   WorkFolder& operator=(const WorkFolder&) = delete;
   ~WorkFolder();
 
-  // In a local checkpoint, or else in the temporary folder. The first call makes it, empty.
+  // In a local state folder, if one is given, or else in the temporary folder. The first call makes it, empty.
   const std::string& path();
 
  private:

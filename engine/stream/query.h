@@ -24,6 +24,7 @@ class LateRowOutput final : public SideOutput {
   LateRowOutput(std::string key, std::unique_ptr<Sink> sink, LateRowLayout layout)
       : SideOutput(std::move(key), std::move(sink)), layout_(std::move(layout)) {}
 
+  Type schema() const override { return layout_.type(); }
   // `rows` is a struct column. From any worker.
   void Add(const ColumnPtr& rows, const Lane& lane) { Append(layout_.Arrange(*rows), lane.task); }
 
@@ -60,6 +61,7 @@ struct QueryObserver {
   std::function<void(const std::string&)> on_warning;  // From any thread.
 };
 
+class Checkpoint;
 class OtherStages;
 class Query;
 struct QueryServices;
@@ -84,6 +86,8 @@ struct QueryDefinition {
   // Set for a query that is spread over workers: it makes this process's worker in place of the query.
   std::function<std::unique_ptr<Query>(QueryDefinition, const QueryServices&)> make_worker;
   std::shared_ptr<OtherStages> other_stages;  // Set for the loop that leads such workers.
+  // Called once the checkpoint is locked, and before anything else is opened. May be empty.
+  std::function<void(const Checkpoint&)> prepare_checkpoint;
 };
 
 // Shared by all the queries of a process, which it outlives.

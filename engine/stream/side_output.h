@@ -17,6 +17,8 @@ class SideOutput {
   SideOutput(std::string key, std::unique_ptr<Sink> sink) : key_(std::move(key)), sink_(std::move(sink)) {}
   virtual ~SideOutput() = default;
 
+  virtual Type schema() const = 0;
+
   // `saved` is what the last committed batch left, which Commit then brings up to date.
   void Open(SinkContext context, const NamedNumbers& saved);
   virtual bool has_rows() const { return batch_ != nullptr; }  // To commit.
@@ -24,10 +26,11 @@ class SideOutput {
   virtual uint64_t Commit(NamedNumbers& saved);
   void Close() { sink_->Close(); }
 
- protected:
   const std::string& key() const { return key_; }
   // From any thread.
   void Append(const Chunk& rows, uint64_t task);
+  // Before Open: sends the rows to `sink` in place of its own.
+  void Divert(std::unique_ptr<Sink> sink) { sink_ = std::move(sink); }
 
  private:
   std::string key_;

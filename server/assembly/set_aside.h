@@ -20,6 +20,7 @@ class BadRecordOutput final : public SideOutput {
   // For a static table beside a stream, which each run reads again: its records are written when they have changed.
   BadRecordHandler HandlerForTable(const std::string& table);
 
+  Type schema() const override { return Schema(); }
   bool has_rows() const override { return SideOutput::has_rows() || !of_tables_.empty(); }
   uint64_t Commit(NamedNumbers& saved) override;
 
