@@ -1,6 +1,5 @@
 #include "engine/io/http_client.h"
 
-#include <curl/curl.h>
 #include <fcntl.h>
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/text.h"
+#include "engine/io/curl_library.h"
 
 namespace weir {
 namespace {

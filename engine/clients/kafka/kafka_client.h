@@ -1,11 +1,10 @@
 #pragma once
 
-#include <librdkafka/rdkafka.h>
-
 #include <mutex>
 #include <set>
 
 #include "engine/clients/kafka/kafka_config.h"
+#include "engine/clients/kafka/kafka_library.h"
 #include "engine/clients/kafka/positions.h"
 #include "engine/clients/kafka/scram_login.h"
 #include "engine/clients/kafka/wait.h"

@@ -1,11 +1,10 @@
 #include "engine/clients/kafka/kafka_config.h"
 
-#include <librdkafka/rdkafka.h>
-
 #include <algorithm>
 #include <array>
 
 #include "engine/clients/kafka/java_security.h"
+#include "engine/clients/kafka/kafka_library.h"
 #include "engine/core/text.h"
 #include "engine/io/file_system.h"
 #include "engine/io/path.h"

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <librdkafka/rdkafka.h>
-
 #include "engine/clients/kafka/kafka_config.h"
+#include "engine/clients/kafka/kafka_library.h"
 #include "engine/clients/kafka/scram.h"
 
 namespace weir::kafka {

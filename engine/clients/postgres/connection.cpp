@@ -1,10 +1,10 @@
 #include "engine/clients/postgres/connection.h"
 
-#include <libpq-fe.h>
 #include <poll.h>
 
 #include <algorithm>
 
+#include "engine/clients/postgres/postgres_library.h"
 #include "engine/core/clock.h"
 
 namespace weir::postgres {

@@ -1,16 +1,15 @@
 #include "engine/clients/postgres/keywords.h"
 
-#include <libpq-fe.h>
-
 #include <algorithm>
 #include <cstring>
 
+#include "engine/clients/postgres/postgres_library.h"
 #include "engine/io/path.h"
 
 namespace weir::postgres {
 namespace {
 
-using OptionList = std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)>;
+using OptionList = std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)>;
 
 constexpr const char* kFileKeywords[] = {"passfile", "sslcert", "sslcrl", "sslcrldir", "sslkey", "sslrootcert"};
 // An empty name would mean the usual file in the home folder.
