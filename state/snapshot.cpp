@@ -67,12 +67,12 @@ void SnapshotFiles::Save(const std::string& local_folder, Snapshot snapshot, con
   const std::string prefix = UniqueName() + "-";
   files_.MakeFolders(folder_);
   std::map<std::string, Snapshot::File> stored;
-  for (const FileInfo& local : LocalFileSystem().List(local_folder)) {
+  for (const FileInfo& local : local_files_.List(local_folder)) {
     Snapshot::File& file = stored[local.name];
     if (local.name.ends_with(".sst") && stored_.contains(local.name)) {
       file = stored_.at(local.name);
     } else {
-      file = Copy(LocalFileSystem(), local_folder + "/" + local.name, files_, folder_ + "/" + prefix + local.name);
+      file = Copy(local_files_, local_folder + "/" + local.name, files_, folder_ + "/" + prefix + local.name);
       file.name = local.name;
       file.stored_name = prefix + local.name;
     }
@@ -84,13 +84,13 @@ void SnapshotFiles::Save(const std::string& local_folder, Snapshot snapshot, con
 }
 
 void SnapshotFiles::Restore(const Snapshot& snapshot, const std::string& local_folder) {
-  LocalFileSystem().Remove(local_folder);
-  LocalFileSystem().MakeFolders(local_folder);
+  local_files_.Remove(local_folder);
+  local_files_.MakeFolders(local_folder);
   for (const Snapshot::File& file : snapshot.files) {
     const std::string path = folder_ + "/" + file.stored_name;
     const bool exists = files_.Stat(path).has_value();
     const Snapshot::File copied =
-        exists ? Copy(files_, path, LocalFileSystem(), local_folder + "/" + file.name) : Snapshot::File{};
+        exists ? Copy(files_, path, local_files_, local_folder + "/" + file.name) : Snapshot::File{};
     if (!exists || copied.size != file.size || copied.checksum != file.checksum) {
       throw Error({.code = "CHECKPOINT_DAMAGED",
                    .place = path,

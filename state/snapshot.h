@@ -30,7 +30,8 @@ Snapshot ReadSnapshot(FileSystem& files, const std::string& path);
 // Copies RocksDB's files between a local folder and the checkpoint, each immutable one only once.
 class SnapshotFiles {
  public:
-  SnapshotFiles(FileSystem& files, std::string folder) : files_(files), folder_(std::move(folder)) {}
+  SnapshotFiles(FileSystem& files, std::string folder, FileSystem& local_files = LocalFileSystem())
+      : files_(files), folder_(std::move(folder)), local_files_(local_files) {}
 
   // Stores the files of `local_folder`, and then `snapshot`, listing them, at `path`.
   void Save(const std::string& local_folder, Snapshot snapshot, const std::string& path);
@@ -41,6 +42,7 @@ class SnapshotFiles {
  private:
   FileSystem& files_;
   std::string folder_;
+  FileSystem& local_files_;
   std::map<std::string, Snapshot::File> stored_;  // The newest snapshot's, by RocksDB's names.
 };
 

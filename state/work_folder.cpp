@@ -6,7 +6,6 @@
 
 #include <system_error>
 
-#include "engine/io/file_system.h"
 #include "engine/io/path.h"
 
 namespace weir {
@@ -33,9 +32,14 @@ void RemoveAbandoned(const std::string& parent) {
 
 }  // namespace
 
+// A query's own file system may be confined to its folders, so the temporary one is reached directly.
+WorkFolder::WorkFolder(std::string state_folder, FileSystem& files)
+    : state_folder_(IsRemotePath(state_folder) ? "" : std::move(state_folder)),
+      files_(state_folder_.empty() ? LocalFileSystem() : files) {}
+
 WorkFolder::~WorkFolder() {
   try {
-    if (!path_.empty()) LocalFileSystem().Remove(path_);
+    if (!path_.empty()) files_.Remove(path_);
   } catch (const Error&) {
     return;  // The next run removes it.
   }
@@ -43,12 +47,12 @@ WorkFolder::~WorkFolder() {
 
 const std::string& WorkFolder::path() {
   if (!path_.empty()) return path_;
-  if (state_folder_.empty() || IsRemotePath(state_folder_)) {
+  if (state_folder_.empty()) {
     MakeTemporary();
   } else {
     const std::string path = JoinPath(state_folder_, "work");
-    LocalFileSystem().Remove(path);
-    LocalFileSystem().MakeFolders(path);
+    files_.Remove(path);
+    files_.MakeFolders(path);
     path_ = path;
   }
   return path_;
