@@ -1,159 +1,10 @@
 #include "engine/operators/aggregate.h"
 
-#include "engine/functions/evaluator.h"
-#include "engine/functions/vectorise.h"
-#include "engine/operators/aggregate_layout.h"
-#include "engine/operators/keyed.h"
+#include "engine/operators/grouping.h"
 #include "engine/operators/relay.h"
-#include "engine/operators/windows.h"
-#include "engine/plan/event_time.h"
 
 namespace weir {
 namespace {
-
-std::optional<size_t> FindWindowKey(const Plan& aggregate) {
-  if (aggregate.input().As<plan::TimeWindow>() == nullptr) return std::nullopt;
-  const std::vector<ExprPtr>& keys = aggregate.As<plan::Aggregate>()->keys;
-  const auto found =
-      std::ranges::find(keys, aggregate.input().output.back().id, [](const ExprPtr& key) { return key->column; });
-  return found == keys.end() ? std::nullopt : std::optional<size_t>(found - keys.begin());
-}
-
-// The stored key of a group. Where there is a window or an event time, that time comes first.
-class GroupKey {
- public:
-  GroupKey(const Plan& plan, bool closes) : exprs_(plan.As<plan::Aggregate>()->keys) {
-    if (AssignsWindows(plan)) {
-      grid_.emplace(plan.input());
-      window_position_ = *FindWindowKey(plan);
-      exprs_.erase(exprs_.begin() + window_position_);
-      exprs_.insert(exprs_.begin(), OfTime("window_end", [grid = *grid_](int64_t time) { return grid.LastEnd(time); }));
-      lateness_ = exprs_[0];
-      if (slides()) exprs_[0] = OfTime("pane", [grid = *grid_](int64_t time) { return grid.PaneStart(time); });
-    } else if (closes) {
-      lateness_ = TimeOf(exprs_[*FindEventTime(exprs_, plan.input())]);
-      exprs_.insert(exprs_.begin(), lateness_);
-    }
-    type_ = TypesOf(exprs_);
-  }
-
-  // For sliding windows the first is the pane, which the window's end replaces when panes are added to the state.
-  const std::vector<ExprPtr>& exprs() const { return exprs_; }
-  // The time at which a row's last group closes; nullptr if the key has no time.
-  const ExprPtr& lateness() const { return lateness_; }
-  const std::optional<WindowGrid>& grid() const { return grid_; }
-  bool slides() const { return grid_ && grid_->slides(); }
-
-  static int64_t TimeIn(const Key& key) { return key.data[0] == 0 ? kNever : LoadUnaligned<int64_t>(key.data + 1); }
-  static Key WithTime(const Key& key, int64_t time, Arena& arena) {
-    char* bytes = arena.Room(key.size);
-    char* end = CopyBytes(bytes, key.bytes());
-    StoreUnaligned(bytes + 1, time);
-    return Key::Of(arena.Take(end));
-  }
-
-  // The plan's key columns.
-  std::vector<ColumnPtr> Decode(const StateShard& shard, std::span<char* const> records) const {
-    std::vector<ColumnPtr> columns = DecodeKeys(type_, shard, records).columns;
-    if (!lateness_) return columns;
-    const ColumnPtr time = columns[0];
-    columns.erase(columns.begin());
-    if (grid_) columns.insert(columns.begin() + window_position_, grid_->WindowsEndingAt(time));
-    return columns;
-  }
-
- private:
-  template <class Fn>
-  ExprPtr OfTime(std::string name, Fn fn) const {
-    return MakeCall(std::move(name), grid_->time()->type, {grid_->time()}, MapRows(fn));
-  }
-
-  std::vector<ExprPtr> exprs_;
-  ExprPtr lateness_;
-  std::optional<WindowGrid> grid_;
-  size_t window_position_ = 0;
-  Type type_;
-};
-
-// One worker's groups since it last added them to the state. While they stay in its cache, this is far cheaper than
-// sending each row to its shard.
-class PartialGroups {
- public:
-  // Those that go to one shard.
-  struct Share {
-    std::vector<Key> keys;
-    std::vector<char*> records;
-  };
-
-  explicit PartialGroups(const AggregateLayout* layout) : layout_(*layout), table_(layout->bytes()) {}
-  ~PartialGroups() { Clear(); }
-
-  size_t size() const { return table_.size(); }
-  // False once nearly every row has made a group of its own.
-  bool pays() const { return rows_ < kRowsToJudge || 4 * (cleared_groups_ + size()) < 3 * rows_; }
-
-  void Add(const Chunk& keys, std::span<const ColumnPtr> inputs) {
-    // A global aggregate has one key for all rows.
-    encoded_.Encode(keys.columns, keys.columns.empty() ? 1 : keys.rows, Encoding::kKey);
-    HashKeys(encoded_, keys_);
-    records_.resize(keys.rows);
-    table_.FindOrInsert(keys_, records_.data());
-    if (keys.columns.empty()) std::ranges::fill(records_, records_[0]);
-    layout_.Update(records_, inputs);
-    rows_ += keys.rows;
-  }
-
-  // Sorts the groups by shard. A pane goes to each of its windows that ends after `closed_to`.
-  void Divide(const StateTable& state, const GroupKey& group_key, int64_t closed_to) {
-    shares_.resize(state.shard_count());
-    const auto add = [&](const Key& key, char* record) {
-      Share& share = shares_[state.ShardOf(key)];
-      share.keys.push_back(key);
-      share.records.push_back(record);
-    };
-    table_.VisitAll([&](std::span<char* const> records) {
-      for (char* record : records) {
-        const Key key = table_.KeyOf(record);
-        if (!group_key.slides()) {
-          add(key, record);
-          continue;
-        }
-        group_key.grid()->ForEachEnd(GroupKey::TimeIn(key), [&](int64_t end) {
-          if (end > closed_to) add(GroupKey::WithTime(key, end, window_keys_), record);
-        });
-      }
-    });
-  }
-  const Share& share(size_t shard) const { return shares_[shard]; }
-
-  void Clear() {
-    if (layout_.owns_memory()) {
-      table_.VisitAll([this](std::span<char* const> records) {
-        for (char* record : records) layout_.Destroy(record);
-      });
-    }
-    cleared_groups_ += size();
-    table_.Clear();
-    window_keys_ = {};
-    for (Share& share : shares_) {
-      share.keys.clear();
-      share.records.clear();
-    }
-  }
-
- private:
-  static constexpr size_t kRowsToJudge = 8 * kChunkRows;
-
-  const AggregateLayout& layout_;
-  RecordTable table_;
-  size_t rows_ = 0;
-  size_t cleared_groups_ = 0;
-  EncodedRows encoded_;
-  std::vector<Key> keys_;
-  std::vector<char*> records_;
-  std::vector<Share> shares_;
-  Arena window_keys_;
-};
 
 class Aggregate final : public Operator {
  public:
@@ -164,9 +15,7 @@ class Aggregate final : public Operator {
         layout_(std::make_shared<AggregateLayout>(plan.As<plan::Aggregate>()->calls,
                                                   plan.streaming ? InputOrigins(plan) : ColumnTexts())),
         state_(plan, options, {Describe(plan), layout_, "aggregate"}, closes_),
-        input_type_(RowsOf(plan).row_type()),
-        lateness_({&key_.lateness(), key_.lateness() ? 1U : 0U}, RowsOf(plan).ids()),
-        columns_(KeysThenInputs(), RowsOf(plan).ids()),
+        grouping_(plan, key_, *layout_, closes_),
         input_(std::move(input)) {
     state_.Show({.type = AggregateStateType(plan),
                  .key_columns = plan.As<plan::Aggregate>()->keys.size(),
@@ -182,17 +31,15 @@ class Aggregate final : public Operator {
     Gather(
         *input_, batch,
         [&](const Chunk& chunk, const Lane& lane) {
-          const Chunk columns = columns_.Evaluate(Admit(chunk, batch, lane), batch.Context(lane));
-          if (columns.rows == 0) return;
-          const Chunk keys = ColumnsOf(columns, 0, key_.exprs().size());
-          const Chunk inputs = ColumnsOf(columns, keys.columns.size(), layout_->inputs().size());
+          const auto [keys, inputs] = grouping_.Split(chunk, state_, batch, lane);
+          if (keys.rows == 0) return;
           PartialGroups& partial = partials[lane.worker];
           const bool by_row = layout_->order_sensitive() || (!key_.slides() && !partial.pays());
           by_row ? exchange.Add(keys, inputs, lane) : partial.Add(keys, inputs.columns);
         },
         [&] {
           AddRows(exchange, batch);
-          AddPartials(partials, kMostPartialGroups, batch);
+          AddPartials(partials, PartialGroups::kMost, batch);
         });
     AddPartials(partials, 0, batch);
     touched_.empty() ? Emit(batch, out) : EmitTouched(batch, out);
@@ -200,34 +47,12 @@ class Aggregate final : public Operator {
   }
 
  private:
-  static constexpr size_t kMostPartialGroups = 1 << 15;
-
-  static const Plan& RowsOf(const Plan& plan) { return AssignsWindows(plan) ? plan.input().input() : plan.input(); }
-
   std::string Describe(const Plan& plan) const {
     return fmt::format("aggregate [{}] by [{}]{}", layout_->Describe(),
                        DescribeColumns(plan, plan.As<plan::Aggregate>()->keys),
                        key_.grid() ? ", window first"
                        : closes_   ? ", event time first"
                                    : "");
-  }
-
-  std::vector<ExprPtr> KeysThenInputs() const {
-    std::vector<ExprPtr> exprs = key_.exprs();
-    exprs.insert(exprs.end(), layout_->inputs().begin(), layout_->inputs().end());
-    return exprs;
-  }
-
-  // Leaves out late rows, and those that have no window.
-  Chunk Admit(Chunk chunk, Batch& batch, const Lane& lane) const {
-    if (!key_.lateness()) return chunk;
-    const ColumnPtr times = lateness_.Evaluate(chunk, batch.Context(lane)).columns[0];
-    std::optional<Selection> rows = closes_ ? state_.OnTimeRows(*times, chunk, input_type_, batch, lane) : std::nullopt;
-    if (key_.grid() && times->nulls() != nullptr) {
-      if (!rows) rows = AllRows(chunk.rows);
-      std::erase_if(*rows, [&](RowIndex row) { return times->IsNull(row); });
-    }
-    return rows ? Take(chunk, *rows) : chunk;
   }
 
   void Fetch(StateShard& shard, std::span<const Key> keys, std::vector<char*>& records) {
@@ -309,9 +134,7 @@ class Aggregate final : public Operator {
   GroupKey key_;
   std::shared_ptr<const AggregateLayout> layout_;
   KeyedState state_;
-  Type input_type_;
-  Evaluator lateness_;
-  Evaluator columns_;
+  Grouping grouping_;
   OperatorPtr input_;
   std::vector<std::vector<char*>> touched_;  // By shard, in this step. Empty unless the batch runs in steps.
 };
