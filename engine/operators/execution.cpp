@@ -10,6 +10,7 @@
 #include "engine/operators/sort_limit.h"
 #include "engine/operators/stateless.h"
 #include "engine/operators/stream_over.h"
+#include "engine/operators/transform.h"
 #include "engine/operators/watermark.h"
 #include "engine/operators/windows.h"
 #include "engine/plan/event_time.h"
@@ -123,8 +124,8 @@ class Execution::Builder {
     return MakeDeduplicate(plan, options_, Build(plan.input()));
   }
 
-  static OperatorPtr Make(const Plan& plan, const plan::Transform& /*transform*/, size_t /*limit*/) {
-    FailAt(plan.location, "UNSUPPORTED_FEATURE", "a state handler cannot run yet");
+  OperatorPtr Make(const Plan& plan, const plan::Transform& /*transform*/, size_t /*limit*/) {
+    return MakeTransform(plan, options_, Build(plan.input()));
   }
 
   OperatorPtr Make(const Plan& plan, const plan::Recursion& recursion, size_t /*limit*/) {

@@ -138,6 +138,10 @@ std::vector<EventTime> EventTimesOf(const Plan& plan) {
   }
   std::vector<EventTime> below;
   for (const PlanPtr& input : plan.inputs) std::ranges::move(EventTimesOf(*input), std::back_inserter(below));
+  if (const auto* transform = plan.As<plan::Transform>()) {
+    if (!transform->event_time || below.empty()) return {};
+    return {{plan.output[*transform->event_time], below[0].delay}};
+  }
   if (const auto* over = plan.As<plan::Over>(); over != nullptr && FindClosingTime(over->partition, plan.input())) {
     // Its rows wait for their window's end, by which their other times are late.
     std::erase_if(below, [&](const EventTime& time) {
@@ -215,6 +219,9 @@ bool ClosesStateByWatermark(const Plan& plan, OutputMode mode) {
     return std::ranges::any_of(EventTimesOf(plan.input()), [&](const EventTime& time) {
       return deduplicate->within_watermark || std::ranges::count(deduplicate->keys, time.column.id) > 0;
     });
+  }
+  if (const auto* transform = plan.As<plan::Transform>()) {
+    return transform->time_mode == plan::Transform::TimeMode::kEventTime;
   }
   if (plan.As<plan::Over>() != nullptr) return ClassifyStreamOver(plan, mode).time != nullptr;
   if (!IsStreamStreamJoin(plan)) return false;

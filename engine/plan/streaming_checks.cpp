@@ -64,6 +64,17 @@ class Checker {
     }
   }
 
+  void Check(const Plan& plan, const plan::Transform& transform) const {
+    if (transform.time_mode == plan::Transform::TimeMode::kEventTime && !AnyEventTime(plan.input())) {
+      Refuse(plan, "a handler in event time needs a column with a watermark among its rows",
+             "give this view or its source a `watermark`, and select that column");
+    }
+    if (mode_ != OutputMode::kAppend && HasOnStream<plan::Aggregate>(plan.input())) {
+      RefuseMode(plan, "a handler would take each updated row of an aggregate for a new one",
+                 "use `output_mode: append` with windows");
+    }
+  }
+
   void Check(const Plan& plan, const plan::Join& join) {
     if (IsStreamStreamJoin(plan)) return CheckStreamStream(plan, join.kind);
     const bool supported = plan.inputs[0]->streaming ? join.kind != JoinKind::kRight && join.kind != JoinKind::kFull
@@ -140,6 +151,7 @@ std::string_view WhyNotContinuous(const Plan& plan, OutputMode mode) {
   if (plan.As<plan::SessionWindow>() != nullptr) return "session windows";
   if (plan.As<plan::Join>() != nullptr && IsStreamStreamJoin(plan)) return "a join of two streams";
   if (plan.As<plan::Over>() != nullptr) return "OVER";
+  if (plan.As<plan::Transform>() != nullptr) return "a state handler";
   if (plan.As<plan::Limit>() != nullptr) return "LIMIT";
   return {};
 }

@@ -9,6 +9,15 @@ namespace {
 
 // A partition that is being written is caught up most of the time, so it does not count as quiet at once.
 constexpr int64_t kPatienceWithPartitions = 5 * kMicrosPerSecond;
+// How often timers in processing time are looked at, where the trigger sets no pace and no data comes.
+constexpr int64_t kTimerPace = kMicrosPerSecond / 2;
+
+bool HasProcessingTimers(const Plan& plan) {
+  if (!plan.streaming) return false;
+  const auto* transform = plan.As<plan::Transform>();
+  if (transform != nullptr && transform->time_mode == plan::Transform::TimeMode::kProcessingTime) return true;
+  return std::ranges::any_of(plan.inputs, [](const PlanPtr& input) { return HasProcessingTimers(*input); });
+}
 
 }  // namespace
 
@@ -62,6 +71,14 @@ bool BatchPlanner::RunsWithoutData() const {
   return query_.stream.no_data_batches && (closes_state_ || aggregates || HasOnStream<plan::Deduplicate>(plan));
 }
 
+// Spark runs such batches without end. A finite run has at most one here, so that it does end.
+bool BatchPlanner::RunsForTimers(int64_t since_last_batch) const {
+  if (!query_.stream.no_data_batches || !HasProcessingTimers(*query_.plan)) return false;
+  const TriggerSpec& trigger = query_.stream.trigger;
+  if (trigger.finite()) return !has_planned_;
+  return trigger.on_schedule() || std::abs(since_last_batch) >= kTimerPace;
+}
+
 std::optional<OffsetEntry> BatchPlanner::Next(const std::optional<OffsetEntry>& previous) {
   OffsetEntry batch = EmptyBatchAfter(previous);
   const bool has_data = AddNewData(batch);
@@ -76,8 +93,11 @@ std::optional<OffsetEntry> BatchPlanner::Next(const std::optional<OffsetEntry>& 
   batch.idle_inputs = watermarks_.IdleInputs(batch);
   batch.watermark = std::max(batch.watermark, watermarks_.Combined(batch.idle_inputs));
   const bool watermark_moved = batch.watermark > batch.late_watermark;
-  if (has_data || (watermark_moved && RunsWithoutData())) return batch;
-  return std::nullopt;
+  const bool runs =
+      has_data || (watermark_moved && RunsWithoutData()) || (previous && RunsForTimers(batch.clock - previous->clock));
+  if (!runs) return std::nullopt;
+  has_planned_ = true;
+  return batch;
 }
 
 std::optional<OffsetEntry> BatchPlanner::Drain(const std::optional<OffsetEntry>& previous) {

@@ -23,10 +23,12 @@ class BatchPlanner {
   OffsetEntry EmptyBatchAfter(const std::optional<OffsetEntry>& previous);
   std::vector<SourcePartition> PartitionsBefore(const OffsetEntry& batch, const std::string& source) const;
   bool RunsWithoutData() const;
+  bool RunsForTimers(int64_t since_last_batch) const;
 
   const QueryDefinition& query_;
   Watermarks& watermarks_;
   Clock& clock_;
+  bool has_planned_ = false;
   bool closes_state_;
   std::map<std::string, SourceRange> origins_;  // Where the sources start, while no batch is logged.
 };

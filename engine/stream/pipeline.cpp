@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/stream/user_programs.h"
+
 namespace weir {
 
 void Pipeline::StagedRows::Push(const Chunk& chunk, const Lane& lane) {
@@ -27,6 +29,7 @@ ExecutionOptions Pipeline::MakeOptions(StateStore* state) {
 
 void Pipeline::Open(SinkContext context, const NamedNumbers& side_outputs) {
   context.workers = workers_;
+  if (query_.programs) query_.programs->Open(context.run.stop != nullptr ? &context.run.stop->cancelled() : nullptr);
   query_.sink->Open(context);
   for (const auto& side_output : query_.side_outputs) side_output->Open(context, side_outputs);
 }
@@ -59,6 +62,7 @@ std::unique_ptr<SinkBatch> Pipeline::Seal(BatchReport& report) {
 void Pipeline::Disconnect() {
   staged_.reset();
   query_.inputs.clear();
+  if (query_.programs) query_.programs->Close();
   query_.sink.reset();
   query_.late_rows.reset();
   query_.side_outputs.clear();

@@ -19,6 +19,7 @@ class Assembler {
     query_.name = JoinPath(file_.name, output_.name);
     query_.files = catalog_.files();
     query_.session = catalog_.session();
+    query_.programs = catalog_.programs();
     catalog_.AddRelations(file_,
                           [&](const InputSpec& input, bool is_stream) { return RouteBadRecords(input, is_stream); });
 

@@ -69,6 +69,14 @@ QueryCatalog::QueryCatalog(const QueryFile& file, const QueryServices& services)
     return ScanOf(
         MakeTable(std::string(path), {.format = name, .path = ResolvePath(plain.session.folder, path)}, plain));
   };
+  for (const auto& function : file.command_functions)
+    programs_->DefineFunction(*function, OwnFunctions(), catalog_->session);
+}
+
+FunctionRegistry& QueryCatalog::OwnFunctions() {
+  if (!own_functions_) own_functions_ = std::make_unique<FunctionRegistry>(*catalog_->functions);
+  catalog_->functions = own_functions_.get();
+  return *own_functions_;
 }
 
 SourceServices QueryCatalog::ServicesFor(const InputSpec& input, bool is_stream, const BadRecordRouter& route) const {
@@ -94,7 +102,11 @@ void QueryCatalog::AddRelations(const QueryFile& file, const BadRecordRouter& ro
     if (input.refresh) table.generation = RefreshEvery(*input.refresh, clock_);
     add(input, ScanOf(std::move(table)));
   }
-  for (const ViewSpec& view : file.views) Add(view.name, Bind(view.sql), view.rules);
+  for (const ViewSpec& view : file.views) {
+    Add(view.name, Bind(view.sql), view.rules);
+    PlanPtr& rows = catalog_->tables.back().second;
+    if (view.transform) rows = programs_->Transformed(rows, *view.transform, catalog_->session);
+  }
 }
 
 void QueryCatalog::Add(const std::string& name, const PlanPtr& plan, const RowRules& rules) {

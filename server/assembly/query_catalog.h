@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/query_file/query_file.h"
+#include "server/assembly/user_code.h"
 
 namespace weir {
 
@@ -20,6 +20,7 @@ class QueryCatalog {
   // What was planned here needs these.
   const std::shared_ptr<FileSystem>& files() const { return files_; }
   std::shared_ptr<const Session> session() const { return {catalog_, &catalog_->session}; }
+  const std::shared_ptr<UserCode>& programs() const { return programs_; }
 
   const Catalog& names() const { return *catalog_; }
   PlanPtr Bind(const Location& sql) const { return PlanSql(sql, *catalog_); }
@@ -31,10 +32,14 @@ class QueryCatalog {
  private:
   SourceServices ServicesFor(const InputSpec& input, bool is_stream, const BadRecordRouter& route) const;
   void Add(const std::string& name, const PlanPtr& plan, const RowRules& rules);
+  // The functions that SQL sees, to which the file's own may be added.
+  FunctionRegistry& OwnFunctions();
 
   std::shared_ptr<FileSystem> files_;
   Clock& clock_;
   std::shared_ptr<Catalog> catalog_;
+  std::unique_ptr<FunctionRegistry> own_functions_;
+  std::shared_ptr<UserCode> programs_ = std::make_shared<UserCode>();
   StreamInputs inputs_;
 };
 

@@ -7,23 +7,6 @@
 namespace weir {
 namespace {
 
-// More than one where a view has columns of the same name.
-std::vector<Attribute> FindColumns(const Plan& plan, const ColumnName& column, const Session& session) {
-  std::vector<Attribute> found;
-  std::vector<std::string> names;
-  for (const Attribute& attribute : plan.output) {
-    names.push_back(attribute.name);
-    if (session.case_sensitive ? attribute.name == column.name : EqualsIgnoringCase(attribute.name, column.name)) {
-      found.push_back(attribute);
-    }
-  }
-  if (found.empty()) {
-    FailAt(column.location, "UNRESOLVED_COLUMN", fmt::format("there is no column `{}`", column.name),
-           SuggestName(column.name, names));
-  }
-  return found;
-}
-
 bool IsEventTime(const Type& type) {
   if (!type.Is(TypeId::kStruct)) return type.Is(TypeId::kTimestamp);
   const std::optional<size_t> end = type.FindField("end");
@@ -31,7 +14,7 @@ bool IsEventTime(const Type& type) {
 }
 
 PlanPtr AddWatermark(const PlanPtr& input, const WatermarkSpec& spec, const std::string& name, const Session& session) {
-  const std::vector<Attribute> found = FindColumns(*input, spec.column, session);
+  const std::vector<Attribute> found = FindColumns(input->output, spec.column, session);
   const Location& location = spec.column.location;
   if (found.size() > 1) {
     FailAt(location, "AMBIGUOUS_REFERENCE", fmt::format("several columns are named `{}`", spec.column.name),
@@ -57,7 +40,7 @@ PlanPtr DropDuplicates(const PlanPtr& input, const DropDuplicatesSpec& spec, con
   plan::Deduplicate deduplicate{.within_watermark = spec.within_watermark};
   if (!spec.columns) deduplicate.keys = input->ids();
   for (const ColumnName& column : spec.columns.value_or(std::vector<ColumnName>{})) {
-    for (const Attribute& key : FindColumns(*input, column, session)) {
+    for (const Attribute& key : FindColumns(input->output, column, session)) {
       if (std::ranges::count(deduplicate.keys, key.id) == 0) deduplicate.keys.push_back(key.id);
     }
   }
@@ -65,6 +48,23 @@ PlanPtr DropDuplicates(const PlanPtr& input, const DropDuplicatesSpec& spec, con
 }
 
 }  // namespace
+
+std::vector<Attribute> FindColumns(std::span<const Attribute> columns, const ColumnName& column,
+                                   const Session& session) {
+  std::vector<Attribute> found;
+  std::vector<std::string> names;
+  for (const Attribute& attribute : columns) {
+    names.push_back(attribute.name);
+    if (session.case_sensitive ? attribute.name == column.name : EqualsIgnoringCase(attribute.name, column.name)) {
+      found.push_back(attribute);
+    }
+  }
+  if (found.empty()) {
+    FailAt(column.location, "UNRESOLVED_COLUMN", fmt::format("there is no column `{}`", column.name),
+           SuggestName(column.name, names));
+  }
+  return found;
+}
 
 PlanPtr ApplyRowRules(PlanPtr plan, const RowRules& rules, const std::string& name, const Session& session) {
   if (rules.watermark) plan = AddWatermark(plan, *rules.watermark, name, session);

@@ -147,6 +147,7 @@ class SqlSession {
     QueryDefinition query{.name = "sql",
                           .session = catalog_.session(),
                           .plan = catalog_.PlanBatchQuery(sql, "put the query in a file, for `weir run`")};
+    query.programs = catalog_.programs();
     query.sink = MakeResultSink(query.plan->row_type(), *query.session);
     return query;
   }

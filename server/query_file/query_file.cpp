@@ -8,6 +8,7 @@
 #include "engine/io/path.h"
 #include "server/query_file/config.h"
 #include "server/query_file/parameters.h"
+#include "server/query_file/user_code.h"
 
 namespace weir {
 namespace {
@@ -87,33 +88,21 @@ RowRules ReadRules(const Section& section) {
   return rules;
 }
 
-Type ReadColumns(const Setting& setting) {
-  Type schema = setting.Schema();
-  if (!schema.Is(TypeId::kStruct)) setting.Reject("a list of names and types, such as `id INT, name STRING`");
-  return schema;
-}
-
 MessageSpec ReadMessage(const Setting& setting) {
   const Section section(setting, {"format", "schema", "options"});
   const Setting& format = section.Get("format");
   MessageSpec message{
       .format = format.Text(), .location = setting.name_location(), .format_location = format.location()};
-  if (const Setting* schema = section.Find("schema")) message.schema = ReadColumns(*schema);
+  if (const Setting* schema = section.Find("schema")) message.schema = schema->Columns();
   if (const Setting* options = section.Find("options")) message.options = options->ToOptions();
   return message;
 }
 
-SqlFunction ReadFunction(const Setting& entry) {
-  const Section section(entry, {"args", "returns", "sql"});
-  SqlFunction function{.name = entry.name(), .parameters = Type::Struct({}), .body = section.Get("sql").Sql()};
-  if (const Setting* args = section.Find("args")) function.parameters = ReadColumns(*args);
-  if (const Setting* returns = section.Find("returns")) function.returns = returns->Schema();
-  return function;
-}
-
 ViewSpec ReadView(const Setting& entry) {
-  const Section section(entry, {"sql", "watermark", "drop_duplicates"});
-  return {entry.name(), section.Get("sql").Sql(), ReadRules(section)};
+  const Section section(entry, {"sql", "watermark", "drop_duplicates", "transform_with_state"});
+  const Setting* transform = section.Find("transform_with_state");
+  return {entry.name(), section.Get("sql").Sql(), ReadRules(section),
+          transform != nullptr ? ReadTransform(entry.name(), *transform) : nullptr};
 }
 
 TriggerSpec ReadTrigger(const Setting& setting) {
@@ -160,7 +149,7 @@ class QueryFileReader {
     DistinctNames functions;
     for (const Setting& entry : EntriesOf(top_, "functions")) {
       functions.Claim(entry);
-      file_.functions.push_back(ReadFunction(entry));
+      ReadFunction(entry, file_);
     }
     ReadModels();
     ReadInputs();
@@ -204,7 +193,7 @@ class QueryFileReader {
       source.path = ReadPath(*path);
       source.path_location = path->location();
     }
-    if (const Setting* schema = section.Find("schema")) source.schema = ReadColumns(*schema);
+    if (const Setting* schema = section.Find("schema")) source.schema = schema->Columns();
     if (const Setting* options = section.Find("options")) source.options = options->ToOptions();
     if (const Setting* key = section.Find("key")) source.key = ReadMessage(*key);
     if (const Setting* value = section.Find("value")) source.value = ReadMessage(*value);

@@ -81,6 +81,12 @@ Type Setting::Schema() const {
   }
 }
 
+Type Setting::Columns() const {
+  Type schema = Schema();
+  if (!schema.Is(TypeId::kStruct)) Reject("a list of names and types, such as `id INT, name STRING`");
+  return schema;
+}
+
 Location Setting::Sql() const {
   RequireScalar();
   return EmbeddedText(*value_);

@@ -27,6 +27,7 @@ class Setting {
   int64_t Integer(int64_t least, int64_t most) const;
   int64_t Bytes() const;
   Type Schema() const;
+  Type Columns() const;  // A schema that is a struct.
   Location Sql() const;
 
   std::vector<Setting> Items() const;    // A single value counts as a list of one.

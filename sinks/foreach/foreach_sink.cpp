@@ -3,11 +3,11 @@
 #include <array>
 
 #include "engine/clients/child/channel.h"
+#include "engine/clients/child/spelling.h"
 #include "engine/formats/column_names.h"
 #include "engine/io/path.h"
 #include "engine/stream/query.h"
 #include "engine/values/duration_option.h"
-#include "engine/values/json_string.h"
 #include "engine/values/type_json.h"
 #include "sinks/json_spool.h"
 #include "sinks/sink_position.h"
@@ -18,18 +18,7 @@ namespace {
 constexpr OptionSpec kTimeout{"timeout", "5m", "How long the child may go without reading or answering."};
 constexpr std::array kOptions{kTimeout};
 
-// Unlike the JSON sink, it loses nothing.
-Options RowSpelling() {
-  return {{"ignoreNullFields", "false"},
-          {"timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX"},
-          {"timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"}};
-}
-
-std::string JsonString(std::string_view text) {
-  Buffer json;
-  WriteEscapedJsonString(text, json);
-  return std::string(json.view());
-}
+constexpr size_t kMaxAnswerBytes = size_t{16} << 20;
 
 class ForeachBatch final : public SinkBatch {
  public:
@@ -64,17 +53,19 @@ class ForeachSink final : public Sink {
       : command_(spec.command, session, spec.format_location),
         timeout_(*DurationOption(spec.options, kTimeout, kMicrosPerSecond)),
         mode_(input.mode),
-        style_(input.schema, RowSpelling(), session, R"({"row":)", "}") {
+        style_(input.schema, child::LosslessSpelling(), session, R"({"row":)", "}") {
     if (timeout_ == 0) spec.options.Reject(kTimeout, "more than 0");
     RejectRepeatedColumns(input.schema, session);
   }
 
   void Open(const SinkContext& context) override {
-    channel_.emplace(command_, timeout_, context.run.stop == nullptr ? nullptr : &context.run.stop->cancelled());
-    channel_->Start("foreach", fmt::format(R"("query_name":{},"query_id":{},"output_mode":"{}","schema":{})",
-                                           JsonString(context.run.query_name),
-                                           JsonString(context.query_id.empty() ? UniqueName() : WriterId(context)),
-                                           OutputModeName(mode_), TypeToJson(style_.row_type)));
+    channel_.emplace(command_, timeout_, context.run.stop == nullptr ? nullptr : &context.run.stop->cancelled(),
+                     kMaxAnswerBytes);
+    channel_->Start("foreach",
+                    fmt::format(R"("query_name":{},"query_id":{},"output_mode":"{}","schema":{})",
+                                child::JsonString(context.run.query_name),
+                                child::JsonString(context.query_id.empty() ? UniqueName() : WriterId(context)),
+                                OutputModeName(mode_), TypeToJson(style_.row_type)));
   }
 
   std::unique_ptr<SinkBatch> Begin(BatchId id) override {

@@ -24,7 +24,7 @@ constexpr std::string_view kPrintElsewhere = "keep standard output for answers, 
 int64_t SteadyMicros() { return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::microseconds(1); }
 
 std::optional<Message> ParseMessage(std::string_view line) {
-  JsonTokenizer json;
+  JsonTokenizer json({.non_numeric_numbers = true});
   json.Start(line);
   std::optional<Message> message;
   const auto read_member = [&](std::string_view key) {
@@ -42,8 +42,12 @@ std::optional<Message> ParseMessage(std::string_view line) {
 
 }  // namespace
 
-Channel::Channel(const Command& command, int64_t patience, const std::atomic<bool>* cancelled)
-    : program_(command.words[0]), patience_(patience), cancelled_(cancelled), process_(command) {
+Channel::Channel(const Command& command, int64_t patience, const std::atomic<bool>* cancelled, size_t max_unread)
+    : program_(command.words[0]),
+      patience_(patience),
+      cancelled_(cancelled),
+      max_unread_(max_unread),
+      process_(command) {
   process_.SetErrorAllowance(kErrorBytes);
 }
 
@@ -94,6 +98,10 @@ void Channel::Reject(const Message& message, std::string_view awaited) {
   RejectLine(fmt::format("{{\"{}\":{}}}", message.kind, message.value), awaited);
 }
 
+void Channel::Abandon() {
+  if (!failure_) process_.End(0);
+}
+
 // Reads even while it waits to write, so that a child which answers early is not stuck.
 void Channel::Await(bool to_write, int64_t since, std::string_view awaited) {
   std::array<pollfd, 2> watched{
@@ -102,8 +110,8 @@ void Channel::Await(bool to_write, int64_t since, std::string_view awaited) {
   const bool had_ended = process_.HasEnded();
   const int ready = ::poll(watched.data(), watched.size(), had_ended ? 0 : kPollMillis);
   if ((ready == 0 && had_ended) || (watched[0].revents != 0 && !ReadSome())) FailClosed("output", awaited);
-  if (unread_.size() - taken_ > kMaxUnreadBytes) {
-    Kill(fmt::format("flooded its standard output with over {} MiB", kMaxUnreadBytes >> 20), kPrintElsewhere);
+  if (unread_.size() - taken_ > max_unread_) {
+    Kill(fmt::format("flooded its standard output with over {} MiB", max_unread_ >> 20), kPrintElsewhere);
   }
   if (process_.is_flooding()) Kill("flooded its standard error", "make it log less");
   if (SteadyMicros() - since > patience_) {

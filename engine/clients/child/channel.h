@@ -10,20 +10,19 @@ struct Message {
   std::string value;  // JSON.
 };
 
-// Talks to a child in messages. docs/foreach.md gives those of a sink; other users of it choose their own, and say
-// which in the `role` of the first. One thread at a time.
+// Talks to a child in messages. The `role` in the first says which follow: docs/foreach.md gives those of a sink, and
+// docs/user-code.md the others. One thread at a time.
 //
 // If the child dies, stalls, floods or says something else, it is killed and COMMAND_FAILED is thrown, with the end of
 // its standard error. Every later call throws the same.
 class Channel {
  public:
   static constexpr int kProtocolVersion = 1;
-  // The most that a child may have written and we have not taken, and so the longest message.
-  static constexpr size_t kMaxUnreadBytes = size_t{16} << 20;
 
   // `patience` is how many microseconds the child may go without reading or answering, while it is waited for.
   // Waiting ends with QUERY_CANCELLED once `cancelled` is true; it may be null.
-  Channel(const Command& command, int64_t patience, const std::atomic<bool>* cancelled);
+  // `max_unread` is the most bytes that it may have written and we have not taken, and so the longest message.
+  Channel(const Command& command, int64_t patience, const std::atomic<bool>* cancelled, size_t max_unread);
 
   // The first message. `members` are JSON, without the braces.
   void Start(std::string_view role, std::string_view members);
@@ -33,6 +32,8 @@ class Channel {
   Message Receive(std::string_view awaited);
   // For a message that is not the one that was due.
   [[noreturn]] void Reject(const Message& message, std::string_view awaited);
+  // Kills the child, which is in the middle of something. No call may follow.
+  void Abandon();
 
  private:
   void Await(bool to_write, int64_t since, std::string_view awaited);
@@ -45,6 +46,7 @@ class Channel {
   std::string program_;
   int64_t patience_;
   const std::atomic<bool>* cancelled_;
+  size_t max_unread_;
   Process process_;
   std::string unread_;
   size_t taken_ = 0;  // Of `unread_`.

@@ -20,6 +20,15 @@ Command::Command(std::vector<std::string> given, const Session& session, const L
   }
 }
 
+void Command::AdaptPythonScript() {
+  if (!words[0].substr(words[0].rfind('/') + 1).starts_with("python")) return;
+  // Past options without a value, other than those that make Python ignore PYTHONPATH.
+  const auto script = std::find_if(words.begin() + 1, words.end(), [](const std::string& word) {
+    return !word.starts_with('-') || word.find_first_not_of("BOSbqsu", 1) != std::string::npos;
+  });
+  if (script != words.end() && script->ends_with(".py")) words.insert(script, {"-m", "weir", "--as-main"});
+}
+
 std::vector<std::string> Command::Variables() const {
   constexpr std::string_view kPythonPath = "PYTHONPATH=";
   std::vector<std::string> variables{std::string(kPythonPath) + PythonAdapterPath(), "WEIR_CHILD=1"};

@@ -19,6 +19,7 @@ namespace {
 
 constexpr size_t kShownErrorBytes = 2048;
 constexpr int kShownErrorLines = 12;
+constexpr int kPipeBytes = 256 << 10;
 constexpr int64_t kUsualGrace = 10 * kMicrosPerSecond;
 
 [[noreturn]] void FailToStart(const Command& command, int number) {
@@ -96,6 +97,8 @@ Process::Process(const Command& command) : ended_(::eventfd(0, EFD_CLOEXEC)) {
                 .folder = command.folder.empty() ? "." : command.folder.c_str(),
                 .words = PointersTo(command.words),
                 .variables = PointersTo(variables)};
+  // So that a chunk crosses in one go. If this is refused, it takes several.
+  for (const int pipe : {input_.get(), output_.get()}) ::fcntl(pipe, F_SETPIPE_SZ, kPipeBytes);
   std::promise<pid_t> spawned;
   std::future<pid_t> id = spawned.get_future();
   keeper_ = std::thread([this, &launch, spawned = std::move(spawned)]() mutable {

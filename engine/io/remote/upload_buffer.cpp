@@ -21,7 +21,7 @@ std::atomic<size_t> bytes_in_memory = 0;
   const std::string reason = std::generic_category().message(errno);
   throw Error({.code = "IO_ERROR",
                .place = TemporaryFilesFolder(),
-               .cause = "cannot hold an upload in a temporary file: " + reason,
+               .cause = "cannot hold data in a temporary file: " + reason,
                .remedy = "set TMPDIR to a folder with free space"});
 }
 

@@ -5,8 +5,8 @@
 
 namespace weir {
 
-// The body of a request to come, kept so that it can be sent again. Once all such buffers together hold much memory,
-// one that grows moves to a nameless file in the temporary folder.
+// Bytes that are gathered and then read whole, such as the body of a request to come. Once all such buffers together
+// hold much memory, one that grows moves to a nameless file in the temporary folder.
 class UploadBuffer {
  public:
   UploadBuffer() = default;

@@ -1,0 +1,254 @@
+#include "engine/operators/transform.h"
+
+#include <array>
+
+#include "engine/core/clock.h"
+#include "engine/functions/evaluator.h"
+#include "engine/operators/relay.h"
+#include "engine/operators/rows_by_key.h"
+#include "engine/plan/event_time.h"
+#include "engine/plan/state_handler.h"
+
+namespace weir {
+namespace {
+
+using TimeMode = plan::Transform::TimeMode;
+
+// A record points to its KeyState, once it has one.
+class KeyStatePayload final : public Payload {
+ public:
+  KeyStatePayload() : Payload(sizeof(void*), /*owns_memory=*/true) {}
+
+  static KeyState& Open(char* record) {
+    KeyState*& state = *reinterpret_cast<KeyState**>(record);
+    if (state == nullptr) state = new KeyState();
+    return *state;
+  }
+  static const KeyState& View(const char* record) {
+    static const KeyState empty;
+    return Find(record) != nullptr ? *Find(record) : empty;
+  }
+
+  void Save(const char* record, Buffer& out) const override {
+    const KeyState& state = View(record);
+    out.AppendSized(state.values);
+    out.AppendVarint(state.timers.size());
+    for (const int64_t timer : state.timers) out.AppendVarint(timer);
+    out.Append(state.expires ? '\1' : '\0');
+    if (state.expires) out.AppendVarint(*state.expires);
+  }
+  void Load(char* record, ByteReader& in) const override {
+    KeyState& state = Open(record);
+    state.values = in.ReadSized();
+    for (uint64_t left = in.ReadVarint(); left > 0; --left)
+      state.timers.push_back(static_cast<int64_t>(in.ReadVarint()));
+    if (in.ReadFixed<char>() != 0) state.expires = static_cast<int64_t>(in.ReadVarint());
+  }
+  void Destroy(char* record) const override { delete Find(record); }
+  size_t OwnedBytes(const char* record) const override {
+    const KeyState& state = View(record);
+    return sizeof(KeyState) + state.values.size() + state.timers.size() * sizeof(int64_t);
+  }
+
+ private:
+  static const KeyState* Find(const char* record) { return *reinterpret_cast<KeyState* const*>(record); }
+};
+
+int64_t MillisToMicros(int64_t millis) {
+  constexpr int64_t kMost = INT64_MAX / kMicrosPerMilli;
+  return std::clamp(millis, -kMost, kMost) * kMicrosPerMilli;
+}
+
+// When the handler next has something to do for a key that gets no rows, in microseconds.
+std::optional<int64_t> NextDuty(const KeyState& state) {
+  if (state.timers.empty() && !state.expires) return std::nullopt;
+  return MillisToMicros(std::min(state.timers.empty() ? kNever : state.timers[0], state.expires.value_or(kNever)));
+}
+
+void AppendShown(char* record, size_t field, Column& out) {
+  const KeyState& state = KeyStatePayload::View(record);
+  if (field == 0) return state.values.empty() ? out.AppendNull() : out.Append(out.arena().Copy(state.values));
+  const size_t first = out.child(0).size();
+  for (const int64_t timer : state.timers) out.mutable_child(0).Append(MillisToMicros(timer));
+  out.AppendList(first);
+}
+
+// As in Spark, the handler is called once for each key in a batch. So the rows are held until all have come.
+class Transform final : public Operator {
+ public:
+  Transform(const Plan& plan, const ExecutionOptions& options, OperatorPtr input)
+      : transform_(*plan.As<plan::Transform>()),
+        location_(plan.location),
+        key_type_(TypesOf(transform_.keys)),
+        row_type_(TypesOf(transform_.columns)),
+        input_type_(plan.input().row_type()),
+        state_(plan, options, {Describe(plan), std::make_shared<KeyStatePayload>(), "transformWithState"},
+               /*by_watermark=*/transform_.time_mode != TimeMode::kNone),
+        keys_(transform_.keys, plan.input().ids()),
+        columns_(transform_.columns, plan.input().ids()),
+        input_(std::move(input)) {
+    if (const ExprPtr time = transform_.time_mode == TimeMode::kEventTime ? AnyEventTime(plan.input()) : nullptr) {
+      event_time_.emplace(std::span(&time, 1), plan.input().ids());
+    }
+    state_.ShowKeys(transform_.keys, {{"state", TypeId::kString}, {"timers", Type::Array(TypeId::kTimestamp)}},
+                    AppendShown);
+  }
+
+  void Run(Batch& batch, Consumer& out) override {
+    state_.Begin(batch);
+    time_ = event_time_ ? std::max(state_.watermark(), kNoWatermark + 1) : batch.now;
+    std::vector<RowsByKey> held(state_.table().shard_count());
+    Hold(batch, held);
+    while (!std::ranges::all_of(held, &RowsByKey::empty)) {
+      batch.RunTasks(held.size(), out, [&](size_t shard, Lane& lane) {
+        if (!held[shard].empty()) HandleRows(held[shard].TakePart(), {batch, state_.table().shard(shard), out, lane});
+      });
+    }
+    if (state_.streaming()) {
+      state_.ForEachShard(batch, out, [&](StateShard& shard, Lane& lane) {
+        shard.Expire(time_, [&](std::span<char* const> due) { HandleDue(due, {batch, shard, out, lane}); });
+      });
+    }
+    state_.End();
+  }
+
+ private:
+  struct Task {
+    Batch& batch;
+    StateShard& shard;
+    Consumer& out;
+    const Lane& lane;
+  };
+
+  std::string Describe(const Plan& plan) const {
+    constexpr std::array kTimers = {"no timers", "timers in processing time", "timers in event time"};
+    return fmt::format("a handler's state by [{}], with {}", DescribeColumns(plan, transform_.keys),
+                       kTimers.at(static_cast<size_t>(transform_.time_mode)));
+  }
+
+  void Hold(Batch& batch, std::vector<RowsByKey>& held) {
+    Exchange exchange(state_.table(), batch.pool.size());
+    Gather(
+        *input_, batch,
+        [&](const Chunk& all, const Lane& lane) {
+          const Chunk chunk = WithoutLateRows(all, batch, lane);
+          if (chunk.rows == 0) return;
+          exchange.Add(keys_.Evaluate(chunk, batch.Context(lane)), columns_.Evaluate(chunk, batch.Context(lane)), lane);
+        },
+        [&] {
+          exchange.Drain(batch, Nowhere(), [&](StateShard&, std::span<const Exchange::Piece> pieces, Lane&) {
+            held[state_.table().ShardOf(pieces[0].keys[0])].Add(pieces);
+          });
+        });
+  }
+
+  Chunk WithoutLateRows(const Chunk& chunk, Batch& batch, const Lane& lane) const {
+    if (!event_time_) return chunk;
+    const ColumnPtr times = event_time_->Evaluate(chunk, batch.Context(lane)).columns[0];
+    const std::optional<Selection> on_time = state_.OnTimeRows(*times, chunk, input_type_, batch, lane);
+    return on_time ? Take(chunk, *on_time) : chunk;
+  }
+
+  void HandleRows(const RowsByKey::Part& part, const Task& task) const {
+    std::vector<char*> records;
+    task.shard.Fetch(part.keys, records);
+    Handle(records, part.counts, part.rows, task);
+  }
+
+  // The others that are due have no state left, or the input has ended for good.
+  void HandleDue(std::span<char* const> due, const Task& task) const {
+    std::vector<char*> records;
+    for (char* record : due) {
+      const std::optional<int64_t> duty = NextDuty(KeyStatePayload::View(record));
+      if (!duty || *duty > time_) continue;
+      task.shard.MarkChanged(record);
+      records.push_back(record);
+    }
+    Handle(records, std::vector<uint32_t>(records.size()), {}, task);
+  }
+
+  // Calls the handler with a few thousand rows or keys at a time, and fewer if they are large.
+  void Handle(std::span<char* const> records, std::span<const uint32_t> counts, std::span<const std::string_view> rows,
+              const Task& task) const {
+    constexpr size_t kStateBytes = size_t{4} << 20;
+    while (!records.empty()) {
+      size_t keys = 0;
+      size_t row_count = 0;
+      for (size_t bytes = 0;
+           keys < std::min(records.size(), kChunkRows) && row_count < 4 * kChunkRows && bytes < kStateBytes; ++keys) {
+        row_count += counts[keys];
+        bytes += KeyStatePayload::View(records[keys]).values.size();
+      }
+      Call(records.first(keys), counts.first(keys), rows.first(row_count), task);
+      records = records.subspan(keys);
+      counts = counts.subspan(keys);
+      rows = rows.subspan(row_count);
+    }
+  }
+
+  void Call(std::span<char* const> records, std::span<const uint32_t> counts, std::span<const std::string_view> rows,
+            const Task& task) const {
+    task.batch.ThrowIfCancelled();
+    std::vector<KeyState*> states;
+    for (char* record : records) states.push_back(&KeyStatePayload::Open(record));
+    const bool fires = state_.streaming() && transform_.time_mode != TimeMode::kNone;
+    const int64_t watermark = state_.watermark() == kNoWatermark ? 0 : state_.watermark();  // As in Spark.
+    transform_.handler->Handle({.batch_id = task.batch.id,
+                                .processing_time = FloorDiv(task.batch.now, kMicrosPerMilli),
+                                .watermark = FloorDiv(watermark, kMicrosPerMilli),
+                                .fire_until = fires ? std::optional(FloorDiv(time_, kMicrosPerMilli)) : std::nullopt,
+                                .keys = DecodeKeys(key_type_, task.shard, records),
+                                .states = states,
+                                .counts = counts,
+                                .rows = DecodeRows(row_type_, rows)},
+                               [&](const Chunk& output) {
+                                 task.batch.ThrowIfCancelled();
+                                 if (transform_.event_time) RequireOnTime(*output.columns[*transform_.event_time]);
+                                 task.out.Push(output, task.lane);
+                               });
+    for (size_t i = 0; i < records.size(); ++i) task.shard.SetDeadline(records[i], Deadline(*states[i]));
+  }
+
+  // A deadline of `time_` has the record erased when this batch ends.
+  int64_t Deadline(KeyState& state) const {
+    if (transform_.time_mode == TimeMode::kNone) state.timers.clear();
+    if (transform_.time_mode != TimeMode::kProcessingTime) state.expires.reset();
+    if (time_ == kNever) state = {};
+    const std::optional<int64_t> duty = NextDuty(state);
+    if (duty) return std::max(*duty, time_ + 1);  // A timer that another has set in the past waits for the next batch.
+    return state.values.empty() ? time_ : state_.ttl_deadline();
+  }
+
+  // The next stateful operator would drop such a row without a word.
+  void RequireOnTime(const Column& times) const {
+    if (state_.late_watermark() == kNoWatermark) return;
+    for (size_t row = 0; row < times.size(); ++row) {
+      if (times.IsNull(row) || times.Get<int64_t>(row) > state_.late_watermark()) continue;
+      FailAt(location_, "EMITTING_ROWS_OLDER_THAN_WATERMARK_NOT_ALLOWED",
+             fmt::format("the handler gave a row with the event time {} ms, which the watermark, {} ms, has passed",
+                         FloorDiv(times.Get<int64_t>(row), kMicrosPerMilli),
+                         FloorDiv(state_.late_watermark(), kMicrosPerMilli)),
+             "give it the time of an input row, or of the timer that fired");
+    }
+  }
+
+  plan::Transform transform_;
+  Location location_;
+  Type key_type_;
+  Type row_type_;
+  Type input_type_;
+  KeyedState state_;
+  Evaluator keys_;
+  Evaluator columns_;
+  std::optional<Evaluator> event_time_;
+  OperatorPtr input_;
+  int64_t time_ = 0;  // By which the records expire in this batch: the watermark, or else the clock.
+};
+
+}  // namespace
+
+OperatorPtr MakeTransform(const Plan& plan, const ExecutionOptions& options, OperatorPtr input) {
+  return std::make_unique<Transform>(plan, options, std::move(input));
+}
+
+}  // namespace weir
