@@ -10,7 +10,6 @@ import argparse
 import contextlib
 import http.client
 import json
-import os
 import re
 import secrets
 import subprocess
@@ -19,6 +18,8 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+
+from usage import cpu_seconds, status_field
 
 TIMEOUT_SECONDS = 120
 MOST_MEGABYTES = 1000
@@ -52,7 +53,7 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 class Daemon:
     def __init__(self, pid: int, port: int, token: str) -> None:
-        self.proc = Path(f"/proc/{pid}")
+        self.pid = pid
         self.port = port
         self.token = token
 
@@ -70,21 +71,15 @@ class Daemon:
     def submit(self, name: str, query: dict[str, Any]) -> None:
         self.call("POST", "/v1/queries", query | {"name": name})
 
-    def cpu_seconds(self) -> float:
-        user, system = (self.proc / "stat").read_text().rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-
-    def status_field(self, name: str) -> int:
-        return int(re.findall(rf"{name}:\s*(\d+)", (self.proc / "status").read_text())[0])
-
 
 @contextlib.contextmanager
-def serving(weir: str) -> Iterator[tuple[Daemon, Path]]:
+def serving(weir: str, settings: dict[str, Any] | None = None) -> Iterator[tuple[Daemon, Path]]:
     with tempfile.TemporaryDirectory(prefix="weir-daemon-") as scratch:
         folder, token = Path(scratch), secrets.token_hex()
         tokens = [{"token": token, "role": "admin"}]
         config, log = folder / "daemon.yaml", folder / "log"
-        config.write_text(json.dumps({"listen": "127.0.0.1:0", "auth": {"tokens": tokens}, "allow": {"roots": ["."]}}))
+        defaults = {"listen": "127.0.0.1:0", "auth": {"tokens": tokens}, "allow": {"roots": ["."]}}
+        config.write_text(json.dumps(defaults | (settings or {})))
         with log.open("w") as errors, subprocess.Popen([weir, "serve", config], stderr=errors) as process:
             try:
                 wait_until(lambda: "listening on" in log.read_text() or process.poll() is not None)
@@ -120,16 +115,16 @@ def measure_idle(weir: str, queries: int, seconds: float) -> dict[str, Any]:
             daemon.submit(f"q{number}", windowed_count(folder, f"q{number}"))
         wait_until(all_have_written)
         time.sleep(3)
-        before = daemon.cpu_seconds()
+        before = cpu_seconds(daemon.pid)
         time.sleep(seconds)
-        percent = 100 * (daemon.cpu_seconds() - before) / seconds
-        peak, resident = (daemon.status_field(name) * 1024 / 1e6 for name in ("VmHWM", "VmRSS"))
+        percent = 100 * (cpu_seconds(daemon.pid) - before) / seconds
+        peak, resident = (status_field(daemon.pid, name) * 1024 / 1e6 for name in ("VmHWM", "VmRSS"))
         return {
             "measure": "idle",
             "queries": queries,
             "peak_mb": round(peak),
             "resident_mb": round(resident),
-            "threads": daemon.status_field("Threads"),
+            "threads": status_field(daemon.pid, "Threads"),
             "percent_of_a_core": round(percent, 1),
             "met": all_have_written() and peak < MOST_MEGABYTES and percent < MOST_IDLE_PERCENT,
         }
@@ -146,7 +141,7 @@ def watch_small(daemon: Daemon, measure: str, seconds: float) -> dict[str, Any]:
     first_batch = daemon.call("GET", "/v1/queries/small/progress")["batchId"] + 1
     batches: dict[int, float] = {}
     replies = []
-    start, cpu_before = time.perf_counter(), daemon.cpu_seconds()
+    start, cpu_before = time.perf_counter(), cpu_seconds(daemon.pid)
     while time.perf_counter() - start < seconds or not batches:
         for path in ("/v1/queries", "/v1/queries/small/progress"):
             time.sleep(0.01)
@@ -155,7 +150,7 @@ def watch_small(daemon: Daemon, measure: str, seconds: float) -> dict[str, Any]:
             replies.append(1000 * (time.perf_counter() - asked))
         if reply["batchId"] >= first_batch:
             batches[reply["batchId"]] = reply["batchDuration"]
-    cores = (daemon.cpu_seconds() - cpu_before) / (time.perf_counter() - start)
+    cores = (cpu_seconds(daemon.pid) - cpu_before) / (time.perf_counter() - start)
     for batch in daemon.call("GET", "/v1/queries/small/progress/recent"):
         if batch["batchId"] >= first_batch:
             batches[batch["batchId"]] = batch["batchDuration"]

@@ -1,181 +1,157 @@
-#!/usr/bin/env python3
-"""Throughput and latency on a real Kafka broker: weir beside Spark, Flink and bare librdkafka. See README.md."""
+"""The section on a real Kafka broker: throughput and latency, beside Spark, Flink and bare librdkafka."""
 
 from __future__ import annotations
 
-import argparse
+import contextlib
 import json
-import os
 import subprocess
-import sys
-import tempfile
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import yaml
 
-HERE = Path(__file__).resolve().parent
-sys.path.append(str(HERE.parent / "scripts"))
-
-from bench import digest, inputs  # noqa: E402
-from engines import THREADS, Spec, run_weir_query, timed  # noqa: E402
-from kafka_engines import FLINK_CONNECTOR, SPARK_CONNECTOR, SPARK_JARS, kafka_source, weir_query  # noqa: E402
-from test_services.base import cached, maven_install, run  # noqa: E402
-from test_services.kafka import Kafka  # noqa: E402
+import engines
+from data import Dataset
+from inputs import INPUTS
+from suite import Files, Items, Suite
+from test_services.base import cached, run
+from test_services.kafka import Kafka
+from usage import THREADS, Spec, timed
 
 PARTITIONS = 4
 RATE = 10_000
+LATENCY_SECONDS = 4  # Of each relay, after as many of warm-up.
 BROKER_JAVA = ["java", "-Xms1g", "-Xmx1g", "-XX:+UseG1GC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
 
 
 def compile_loops() -> Path:
     """With weir's allocator, which makes them faster."""
-    source = HERE / "kafka_loops.cpp"
+    source = Path(__file__).resolve().with_name("kafka_loops.cpp")
     command = ["g++", "-std=c++20", "-O2", str(source), "-Wl,--no-as-needed", "-lmimalloc", "-lrdkafka", "-o", "loops"]
     return cached("kafka-loops", [source.read_text()], lambda folder: run(*command, cwd=folder)) / "loops"
 
 
-def start_peer(engine: str, job: Spec) -> subprocess.Popen[str]:
-    if engine == "spark":
-        folder = maven_install("spark-kafka", SPARK_CONNECTOR)
-        jars = [jar for name in SPARK_JARS for jar in folder.glob(f"{name}-*.jar")]
-    else:
-        jars = list(maven_install("flink-kafka", FLINK_CONNECTOR).glob("flink-sql-connector-*.jar"))
-    python = os.environ.get(f"{engine.upper()}_PYTHON", sys.executable)
-    command = [
-        python,
-        str(HERE / "kafka_engines.py"),
-        json.dumps(job | {"engine": engine, "jars": list(map(str, jars))}),
-    ]
-    environment = os.environ | {"JVM_ARGS": "-Xmx8g", "SPARK_LOCAL_IP": "127.0.0.1", "TZ": "UTC"}
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment)
+def with_from_json(query: Spec) -> Spec:
+    """Decodes each source's `value` in SQL, which is Spark's only way."""
+    sources, views = {}, {}
+    for name, source in query["sources"].items():
+        sources[f"raw_{name}"] = {key: source[key] for key in ("format", "options")}
+        row = f"from_json(CAST(value AS STRING), '{source['value']['schema']}')"
+        sql = f"SELECT row.* FROM (SELECT {row} AS row FROM raw_{name})"
+        views[name] = {"sql": sql, "watermark": source["watermark"]}
+    return query | {"sources": sources, "views": views | query["views"]}
 
 
-class Bench:
-    def __init__(self, args: argparse.Namespace, broker: Kafka) -> None:
-        self.args = args
+class Topics(Files):
+    """Each stream is in a topic, which is filled when it is first asked for."""
+
+    def __init__(self, broker: Kafka) -> None:
         self.broker = broker
         self.loops = compile_loops()
+        self.filled: set[str] = set()
 
     def loop(self, name: str, *arguments: object) -> list[str]:
         return [str(self.loops), name, self.broker.servers, *map(str, arguments)]
 
-    def load(self, workload: Spec, rows: int) -> str:
-        (name,) = workload["inputs"]
-        topic = f"{name}-{rows}"
-        self.broker.create_topic(topic, PARTITIONS)
-        with subprocess.Popen(
-            ["cat", *sorted((inputs(workload, self.args, rows) / name).iterdir())], stdout=subprocess.PIPE
-        ) as lines:
-            subprocess.run(self.loop("load", topic, PARTITIONS), stdin=lines.stdout, check=True)
+    def topic(self, name: str, data: Dataset) -> str:
+        topic = f"{name}-{data.rows}"
+        if topic not in self.filled:
+            self.filled.add(topic)
+            self.broker.create_topic(topic, PARTITIONS)
+            with subprocess.Popen(["cat", *sorted(data.folder(name).iterdir())], stdout=subprocess.PIPE) as lines:
+                subprocess.run(self.loop("load", topic, PARTITIONS), stdin=lines.stdout, check=True)
         return topic
 
-    def time_weir(self, job: Spec, rows: int) -> tuple[float, str]:
-        with tempfile.TemporaryDirectory(dir=self.args.data) as work:
-            return run_weir_query(self.args.weir, weir_query(job, rows), Path(work)), digest(Path(work) / "out")
+    def reading(self, topic: str) -> Spec:
+        return {"kafka.bootstrap.servers": self.broker.servers, "subscribe": topic, "startingOffsets": "earliest"}
 
-    def throughput(self, workloads: dict[str, Spec]) -> bool:
-        """Returns whether weir's rows are Spark's."""
-        rows = self.args.rows
-        job = {"servers": self.broker.servers, "data": str(self.args.data), "seed": self.args.seed, "rows": rows}
-        results: dict[str, dict[str, tuple[float, str]]] = {}
-        for name, workload in workloads.items():
-            self.load(workload, rows // 10)
-            consume = self.loop("consume", self.load(workload, rows), PARTITIONS, rows)
-            # The best of three each, as the first also warm the broker up.
-            results[name] = {
-                "bare": (min(timed(lambda consume=consume: run(*consume)) for _ in range(3)), ""),  # type: ignore[misc]
-                "weir": min(self.time_weir(job | {"workload": workload}, rows) for _ in range(3)),
+    def query(self, engine: str, case: Spec, data: Dataset) -> Spec:
+        query = engines.query_file(case, data)
+        for name, files in query["sources"].items():
+            limit = {"maxOffsetsPerTrigger": data.rows * 2 // data.files}
+            query["sources"][name] = {
+                "format": "kafka",
+                "options": self.reading(self.topic(name, data)) | limit,
+                "value": {"format": "json", "schema": INPUTS[name].schema},
+                "watermark": files["watermark"],
             }
-        for peer in self.args.peers:
-            printed = start_peer(peer, job | {"workloads": list(workloads.values())}).communicate()[0]
-            for name, (seconds, written) in zip(workloads, json.loads(printed.splitlines()[-1]), strict=True):
-                results[name][peer] = seconds, written
-        verdicts = [report_throughput(name, rows, result) for name, result in results.items()]
-        return all(verdicts)
+        return with_from_json(query) if engine == "spark" or case.get("from_json") else query
 
-    def start_relay(self, name: str, source: str, target: str, work: Path) -> subprocess.Popen[str]:
-        if name == "bare":
-            return subprocess.Popen(self.loop("relay", source, target), text=True)
-        if name == "spark":
-            job = {"servers": self.broker.servers, "from": source, "to": target, "checkpoint": str(work)}
-            return start_peer("spark", job)
-        query = {
-            "sources": {"events": kafka_source(self.broker.servers, source)},
-            "sql": "SELECT value FROM events",
-            "checkpoint": "checkpoint",
-            "sink": {"format": "kafka", "options": {"kafka.bootstrap.servers": self.broker.servers, "topic": target}},
-        } | ({"trigger": {"continuous": "1 second"}} if name == "weir-continuous" else {})
-        (work / "query.yaml").write_text(yaml.safe_dump(query))
-        command = [self.args.weir, "run", str(work / "query.yaml"), "--threads", str(THREADS)]
-        return subprocess.Popen(command, stderr=subprocess.DEVNULL, text=True)
-
-    def measure_latency(self, name: str, turn: str = "") -> Spec:
-        source, target = f"{name}{turn}-in", f"{name}{turn}-out"
-        self.broker.create_topic(source)
-        self.broker.create_topic(target)
-        isolation = "read_uncommitted" if name == "weir-continuous" else "read_committed"
-        with (
-            tempfile.TemporaryDirectory(dir=self.args.data) as work,
-            self.start_relay(name, source, target, Path(work)) as relay,
-        ):
-            try:
-                return dict(
-                    json.loads(
-                        run("timeout", "120", *self.loop("probe", source, target, isolation, RATE, self.args.seconds))
-                    )
-                )
-            finally:
-                relay.communicate() if name == "spark" else relay.terminate()
-
-    def latency(self) -> None:
-        self.measure_latency("weir-continuous", turn="-warm-up")  # For the broker's compiler.
-        names = ["bare", "weir-continuous", "weir-default"] + [peer for peer in self.args.peers if peer == "spark"]
-        millis = {name: self.measure_latency(name) for name in names}
-        line = {
-            "latency_ms": millis,
-            "continuous_p99_over_bare_ms": round(millis["weir-continuous"]["p99"] - millis["bare"]["p99"], 2),
+    def flink_connector(self, name: str, data: Dataset) -> dict[str, str]:
+        return {
+            "connector": "kafka",
+            "topic": self.topic(name, data),
+            "properties.bootstrap.servers": self.broker.servers,
+            "scan.startup.mode": "earliest-offset",
+            "scan.bounded.mode": "latest-offset",
         }
-        if "spark" in millis:
-            line["default_p99_times_lower_than_spark"] = round(
-                millis["spark"]["p99"] / millis["weir-default"]["p99"], 1
-            )
-        print(json.dumps(line), flush=True)
 
 
-def report_throughput(name: str, rows: int, results: dict[str, tuple[float, str]]) -> bool:
-    seconds, written = results["weir"]
-    line: Spec = {
-        "workload": name,
-        "million_rows_a_second": {engine: round(rows / result[0] / 1e6, 3) for engine, result in results.items()},
-        "times_faster": {
-            engine: round(result[0] / seconds, 2) for engine, result in results.items() if engine != "weir"
-        },
-    }
-    if "spark" in results:
-        line["same_rows_as_spark"] = written == results["spark"][1]
-    print(json.dumps(line), flush=True)
-    return bool(line.get("same_rows_as_spark", True))
+def _throughput(suite: Suite, topics: Topics, case: Spec, data: Dataset) -> Spec:
+    """The bare consumer goes first, and warms the broker up."""
+    consume = topics.loop("consume", topics.topic(case["inputs"][0], data), PARTITIONS, data.rows)
+    bare = suite.median(lambda: {"seconds": timed(partial(run, *consume))}, runs=3)
+    result = suite.compare(case, data, feed=topics)
+    result["runs"]["bare"] = bare
+    if case.get("from_json"):
+        ordinary = topics.query("weir", case | {"from_json": False}, data)
+        ours = [suite.run_weir(case, query, digest=True) for query in (ordinary, with_from_json(ordinary))]
+        result["same_rows"]["weir"] = ours[0]["digest"] == ours[1]["digest"]
+    return result
 
 
-def main() -> int:
-    workloads = yaml.safe_load((HERE / "workloads.yaml").read_text())
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--weir", required=True, help="the binary")
-    parser.add_argument("--peers", nargs="*", choices=["spark", "flink"], default=["spark", "flink"])
-    parser.add_argument("--only", nargs="*", choices=["ysb", "etl", "latency"], default=["ysb", "etl", "latency"])
-    parser.add_argument("--rows", type=int, default=4_000_000)
-    parser.add_argument("--seconds", type=int, default=6, help="of each latency run, after as many of warm-up")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--data", type=Path, default=Path(tempfile.gettempdir()) / "weir-bench")
-    args = parser.parse_args()
-    args.data.mkdir(parents=True, exist_ok=True)
+@contextlib.contextmanager
+def _relaying(suite: Suite, topics: Topics, relay: str, source: str, target: str, work: Path) -> Iterator[None]:
+    writing = {"kafka.bootstrap.servers": topics.broker.servers, "topic": target}
+    if relay == "spark":
+        suite.peers["spark"].call("start_relay", source=topics.reading(source), sink=writing, work=work)
+        yield
+        suite.peers["spark"].call("stop_relay")
+        return
+    query = {
+        "sources": {"events": {"format": "kafka", "options": topics.reading(source)}},
+        "sql": "SELECT value FROM events",
+        "checkpoint": "checkpoint",
+        "sink": {"format": "kafka", "options": writing},
+    } | ({"trigger": {"continuous": "1 second"}} if relay == "continuous" else {})
+    (work / "query.yaml").write_text(yaml.safe_dump(query))
+    ours = [suite.weir, "run", str(work / "query.yaml"), "--threads", str(THREADS)]
+    command = topics.loop("relay", source, target) if relay == "bare" else ours
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield
+        finally:
+            process.terminate()
+
+
+def _latency(suite: Suite, topics: Topics) -> Spec:
+    def probe(relay: str, turn: str = "") -> Spec:
+        source, target = f"{relay}{turn}-in", f"{relay}{turn}-out"
+        topics.broker.create_topic(source)
+        topics.broker.create_topic(target)
+        isolation = "read_uncommitted" if relay == "continuous" else "read_committed"
+        command = topics.loop("probe", source, target, isolation, RATE, suite.scaled(LATENCY_SECONDS))
+        with suite.workspace() as work, _relaying(suite, topics, relay, source, target, work):
+            return dict(json.loads(run("timeout", "120", *command)))
+
+    probe("continuous", turn="-warm-up")  # For the broker's compiler.
+    relays = ["bare", "continuous", "default"] + (["spark"] if "spark" in suite.peers else [])
+    return {"runs": {relay: probe(relay) for relay in relays}}
+
+
+def kafka(suite: Suite, rows: int) -> Items:
+    workloads, data = engines.load_cases("workloads"), suite.dataset(rows)
+    cases = {name: workloads[name] | {"duckdb": None} for name in ("ysb", "etl")}
+    cases["from_json"] = cases["ysb"] | {"from_json": True, "spark": False, "flink": None}  # The peers' ysb again.
+    if suite.preparing:
+        Kafka.install()
+        compile_loops()
+        for case in cases.values():
+            suite.prepare(case | {"flink": None}, data)
+        return
     with Kafka(java=BROKER_JAVA) as broker:
-        bench = Bench(args, broker)
-        chosen = {name: workloads[name] for name in args.only if name != "latency"}
-        if "latency" in args.only:  # First, before the disk is busy with the other topics.
-            bench.latency()
-        return int(bool(chosen) and not bench.throughput(chosen))
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        topics = Topics(broker)
+        yield "latency", partial(_latency, suite, topics)  # First, before the disk is busy with the other topics.
+        for name, case in cases.items():
+            yield name, partial(_throughput, suite, topics, case, data)
