@@ -1,7 +1,7 @@
 # The short ways in. CMake and Ninja do the building; see CMakeLists.txt.
 JOBS ?= $(shell nproc)
 
-.PHONY: build deb demo demo-kafka test lint docs dependencies clean
+.PHONY: bench build deb demo demo-kafka test lint docs dependencies clean
 
 build: build/build.ninja
 	cmake --build build --parallel $(JOBS) --target weir
@@ -20,6 +20,11 @@ demo-kafka: build
 test: build/build.ninja
 	cmake --build build --parallel $(JOBS)
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
+
+# BENCH names some sections, or gives other options; see bench/README.md.
+bench: build
+	scripts/python bench/bench.py --prepare $(BENCH)
+	scripts/python bench/bench.py --results build/bench.json --chart docs/benchmark.svg $(BENCH)
 
 lint: build/build.ninja
 	cmake --build build --parallel $(JOBS)
