@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/core/error.h"
+#include "engine/operators/memory_limit.h"
 #include "engine/operators/ordered_chunks.h"
 
 namespace weir {
@@ -22,12 +23,26 @@ void Batch::ThrowIfCancelled() const {
     Fail("QUERY_CANCELLED", "the query was stopped");
 }
 
+void Batch::Hold(int64_t bytes) {
+  if ((held_bytes += bytes) <= memory_limit) return;
+  Fail("QUERY_OUT_OF_MEMORY",
+       fmt::format("the rows that the query must hold at once, as to sort, join or group them, take over {} MiB",
+                   memory_limit >> 20),
+       "filter them or select fewer columns, make the batches smaller, or raise `weir.query.maxMemory` under `config`");
+}
+
+void Batch::Hold(const Chunk& rows) { Hold(BytesOf(rows)); }
+
 std::vector<Chunk> Collect(Operator& input, Batch& batch) {
   struct Collector final : Consumer {
-    explicit Collector(size_t workers) : chunks(workers) {}
-    void Push(const Chunk& chunk, const Lane& lane) override { chunks.Add(chunk, lane); }
+    explicit Collector(Batch& batch) : batch(batch), chunks(batch.pool.size()) {}
+    void Push(const Chunk& chunk, const Lane& lane) override {
+      batch.Hold(chunk);
+      chunks.Add(chunk, lane);
+    }
+    Batch& batch;
     OrderedChunks chunks;
-  } collector(batch.pool.size());
+  } collector(batch);
   input.Run(batch, collector);
   return collector.chunks.Take();
 }

@@ -33,6 +33,8 @@ class Sort final : public Operator {
         *input_, batch,
         [&](const Chunk& chunk, const Lane& lane) {
           const Chunk rows = evaluator_.Evaluate(chunk, batch.Context(lane));
+          if (held_rows < limit_ && limit_ > kChunkRows)
+            batch.Hold(rows);  // After that, it grows no more than twofold.
           arrived.Add(rows.rows / 2 > limit_ ? First(rows) : rows, lane);
         },
         [&] {

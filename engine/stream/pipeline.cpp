@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/operators/memory_limit.h"
 #include "engine/stream/user_programs.h"
 
 namespace weir {
@@ -35,6 +36,7 @@ void Pipeline::Open(SinkContext context, const NamedNumbers& side_outputs) {
 }
 
 void Pipeline::Stage(Batch& batch) {
+  batch.memory_limit = QueryMemoryLimit(query_.session->config);
   if (batch.opens()) staged_.emplace(batch.id, query_);
   if (query_.for_each_batch) {
     RunForEachBatch(batch, *query_.for_each_batch);
@@ -46,9 +48,24 @@ void Pipeline::Stage(Batch& batch) {
 
 void Pipeline::RunForEachBatch(Batch& batch, ForEachBatch& step) {
   step.table->Reset(workers_);
-  execution_.Run(batch, *step.table);
+  struct Holder final : Consumer {
+    Holder(Batch& batch, BatchTable& table) : batch(batch), table(table) {}
+    void Push(const Chunk& chunk, const Lane& lane) override {
+      batch.Hold(chunk);
+      table.Push(chunk, lane);
+    }
+    Batch& batch;
+    BatchTable& table;
+  } holder(batch, *step.table);
+  execution_.Run(batch, holder);
   // New operators each time, as nothing of one batch's query may reach the next.
-  Batch inner{.pool = batch.pool, .id = batch.id, .now = batch.now, .seed = ~batch.seed, .cancelled = batch.cancelled};
+  Batch inner{.pool = batch.pool,
+              .id = batch.id,
+              .now = batch.now,
+              .seed = ~batch.seed,
+              .cancelled = batch.cancelled,
+              .memory_limit = batch.memory_limit,
+              .held_bytes = batch.held_bytes.load()};
   Execution(step.plan, {.workers = workers_}).Run(inner, *staged_);
   step.table->Reset(0);
 }

@@ -6,6 +6,7 @@
 #include "engine/core/text.h"
 #include "engine/formats/parquet/options.h"
 #include "engine/io/remote/storage_settings.h"
+#include "engine/operators/memory_limit.h"
 #include "engine/sql/options.h"
 
 namespace weir {
@@ -39,7 +40,8 @@ constexpr std::array kKnown = {kTimeZone,
                                kIgnoreMissingFiles,
                                kMaxRecordsPerFile,
                                kRecursionLevelLimit,
-                               kRecursionRowLimit};
+                               kRecursionRowLimit,
+                               kMaxQueryMemory};
 
 // The starts of keys that size and tune a Spark cluster, and change no result.
 constexpr auto kIgnored = std::to_array<std::string_view>({
@@ -122,6 +124,7 @@ void ApplyConfig(Options config, QueryFile& file) {
   meant.RejectUnknown(known);
   if (!config.Boolean(kAnsi)) config.Reject(kAnsi, "true; try_cast, try_divide and the like give null for an error");
 
+  QueryMemoryLimit(config);  // For its refusal of a bad value.
   file.stream.watermark_policy = static_cast<WatermarkPolicy>(config.Choice(kWatermarkPolicy, {"min", "max"}));
   file.stream.batches_to_retain = *config.Integer(kBatchesToRetain, 1);
   file.stream.no_data_batches = config.Boolean(kNoDataBatches);
