@@ -3,6 +3,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include <array>
 #include <cstdio>
 #include <system_error>
 
@@ -10,6 +11,7 @@
 #include "engine/core/error.h"
 #include "engine/io/descriptor.h"
 #include "engine/io/file_system.h"
+#include "engine/io/make_folders.h"
 #include "engine/io/path.h"
 
 namespace weir {
@@ -64,6 +66,15 @@ void ForEachEntry(const std::string& folder, Visitor visit) {
     errno = 0;
   }
   if (errno != 0) FailToDo("list the folder", folder);
+}
+
+// Whether the folder is empty, and lies where this user could have made it. A small read, as it may hold millions.
+bool MayBeUnsynced(const std::string& folder) {
+  constexpr ssize_t kBytesOfDots = 48;  // The entries `.` and `..`.
+  std::array<dirent64, 2> entries;
+  const Descriptor file(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  return file && ::getdents64(file.get(), entries.data(), sizeof(entries)) <= kBytesOfDots &&
+         ::access(ParentFolder(folder).c_str(), R_OK | W_OK) == 0;
 }
 
 class LocalReadableFile final : public ReadableFile {
@@ -196,13 +207,9 @@ class PosixFileSystem final : public FileSystem {
   }
 
   void MakeFolders(const std::string& path) override {
-    const std::optional<FileInfo> existing = Stat(path);
-    if (existing && existing->is_folder) return;
-    if (existing) throw Error({.code = "IO_ERROR", .place = path, .cause = "a folder is needed, but this is a file"});
-    const std::string parent = ParentFolder(path);
-    if (parent != path) MakeFolders(parent);
-    if (::mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) FailToDo("create the folder", path);
-    SyncFolder(parent);
+    MakeFoldersOnDisk(*this, path, MayBeUnsynced, [](const std::string& folder) {
+      if (::mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) FailToDo("create the folder", folder);
+    });
   }
 
   void SyncFolder(const std::string& folder) override {
