@@ -68,8 +68,9 @@ class Fetcher::PartitionReader final : public ChunkReader {
     const Positions ends = ListOffsets(*around.asker, AllAt(starts, kLatest), around.run);
     const int64_t next = cursor_.frontier();
     const auto lose = [&](int64_t end, std::string_view why) {
-      around.source->options.ReportLoss(around.run, partition,
-                                        fmt::format("offsets {} to {} are lost, as {}", next, end - 1, why));
+      around.source->options.ReportLoss(
+          around.run, partition,
+          fmt::format("offsets {} to {} are lost, {} in all, as {}", next, end - 1, end - next, why));
     };
     if (ends.empty()) {
       lose(end_, "the partition no longer exists");
