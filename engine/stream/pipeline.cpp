@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/operators/memory_limit.h"
+#include "engine/stream/other_stages.h"
 #include "engine/stream/user_programs.h"
 
 namespace weir {
@@ -25,6 +26,7 @@ ExecutionOptions Pipeline::MakeOptions(StateStore* state) {
   if (query_.late_rows) {
     options.on_late_rows = [this](const ColumnPtr& rows, const Lane& lane) { query_.late_rows->Add(rows, lane); };
   }
+  if (query_.other_stages) options.stand_in = [this](const Plan&) { return query_.other_stages->MakeOperator(); };
   return options;
 }
 

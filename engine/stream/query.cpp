@@ -59,6 +59,7 @@ std::string_view OutputModeName(OutputMode mode) {
 }
 
 std::unique_ptr<Query> MakeQuery(QueryDefinition definition, const QueryServices& services) {
+  if (const auto make = std::exchange(definition.make_worker, nullptr)) return make(std::move(definition), services);
   const QueryServices own{services.pool, definition.files ? *definition.files : services.files, services.clock};
   if (definition.inputs.empty()) return std::make_unique<BatchQuery>(std::move(definition), own);
   return std::make_unique<StreamingQuery>(std::move(definition), own);

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "engine/plan/streaming_checks.h"
+#include "engine/stream/other_stages.h"
 
 namespace weir {
 namespace {
@@ -28,6 +29,10 @@ StateOptions StateOptionsOf(const StreamSettings& stream) {
   StateOptions options = stream.state;
   options.folder = Checkpoint::StateFolder(stream.checkpoint);
   return options;
+}
+
+std::vector<EventTimeProgress> EventTimes(const QueryDefinition& query, const Pipeline& pipeline) {
+  return query.other_stages ? query.other_stages->event_times() : pipeline.execution().event_times();
 }
 
 std::optional<uint64_t> RowsBehind(Source& source, const Offset& offset) {
@@ -70,12 +75,14 @@ QueryShape StreamingQuery::Shape() const {
 
 void StreamingQuery::RequireFit() const {
   Require(stop_ == nullptr, "a query is checked before it runs");
-  if (Checkpoint::RequireFit(services_.files, query_.stream.checkpoint, Shape())) state_.RequireFit();
+  if (!Checkpoint::RequireFit(services_.files, query_.stream.checkpoint, Shape())) return;
+  if (!services_.files.Stat(ClusterLayoutPath(query_.stream.checkpoint))) state_.RequireFit();
 }
 
 void StreamingQuery::Recover() {
   const Checkpoint& checkpoint =
       checkpoint_.emplace(services_.files, query_.stream.checkpoint, Shape(), query_.stream.batches_to_retain);
+  if (query_.prepare_checkpoint) query_.prepare_checkpoint(checkpoint);
   newest_ = checkpoint.newest_batch();
   const ConnectorContext run = DescribeRun(query_, *stop_, progress_);
   pipeline_.Open({.query_id = checkpoint.query_id(),
@@ -84,8 +91,8 @@ void StreamingQuery::Recover() {
                   .replays = checkpoint.has_open_batch(),
                   .run = run},
                  checkpoint.last_commit().side_outputs);
-  state_.Recover(checkpoint.next_batch());
-  watermarks_.emplace(query_.stream.watermark_policy, pipeline_.execution().event_times(),
+  if (!query_.other_stages) state_.Recover(checkpoint.next_batch());
+  watermarks_.emplace(query_.stream.watermark_policy, EventTimes(query_, pipeline_),
                       checkpoint.last_commit().input_watermarks);
   for (const auto& input : query_.inputs) {
     input->source().Open({.query_id = checkpoint.query_id(),
@@ -95,6 +102,7 @@ void StreamingQuery::Recover() {
                           .run = run});
     if (query_.stream.trigger.finite()) input->source().FixEnd();
   }
+  if (query_.other_stages) query_.other_stages->Open(checkpoint, run);
   progress_.Update([&](Progress& progress) {
     progress.query_id = checkpoint.query_id();
     progress.state = state_.size();
@@ -106,7 +114,9 @@ void StreamingQuery::Recover() {
 
 void StreamingQuery::RunBatches() {
   const TriggerSpec& spec = query_.stream.trigger;
-  planner_.emplace(query_, *watermarks_, services_.clock, pipeline_.execution().uses_watermark());
+  planner_.emplace(
+      query_, *watermarks_, services_.clock,
+      query_.other_stages ? query_.other_stages->uses_watermark() : pipeline_.execution().uses_watermark());
   trigger_.emplace(spec, services_.clock, *stop_, static_cast<Trigger::Rest&>(*this));
   committer_.emplace(*checkpoint_, *stop_);
   if (checkpoint_->has_open_batch()) RunBatch(newest_, Origin::kReplay, {});
@@ -152,6 +162,11 @@ bool StreamingQuery::RunBatch(std::optional<OffsetEntry> entry, Origin origin, c
               .cancelled = &stop_->cancelled()};
   if (origin == Origin::kPlanned) committer_->Log(*entry);
   if (!query_.sink->overlaps_batches()) committer_->AwaitSink();
+  if (query_.other_stages) {
+    Collect(/*wait=*/true);
+    committer_->AwaitLog();
+    query_.other_stages->Begin(*entry);
+  }
   origin == Origin::kContinuous ? StageInSteps(*entry, batch, report) : StageWhole(*entry, origin, batch, report);
   Commit(*entry, std::move(report), age);
   newest_ = std::move(entry);
@@ -164,6 +179,7 @@ void StreamingQuery::StageWhole(const OffsetEntry& entry, Origin origin, Batch& 
   } catch (const Error& error) {
     Collect(/*wait=*/true);
     committer_->AwaitLog();
+    if (query_.other_stages) throw;  // Tasks may have committed their parts.
     // No output of it exists, so the next run may plan it afresh, and the user may first mend the input that failed.
     if (origin == Origin::kPlanned && error.code() != "QUERY_CANCELLED") checkpoint_->WithdrawBatch();
     throw;
@@ -204,7 +220,7 @@ void StreamingQuery::Stage(const std::map<std::string, SourceRange>& ranges, Bat
     const ProgressTracker::Watch watch(progress_, batch, [this] { return FractionDone(); });
     pipeline_.Stage(batch);
   }
-  const std::vector<EventTimeProgress> event_times = pipeline_.execution().event_times();
+  const std::vector<EventTimeProgress> event_times = EventTimes(query_, pipeline_);
   watermarks_->Advance(event_times);
   for (const EventTimeProgress& input : event_times) {
     report.rows_too_far_ahead += input.rows_too_far_ahead;
@@ -227,6 +243,7 @@ void StreamingQuery::Commit(const OffsetEntry& entry, BatchReport report, const 
                      .input_watermarks = watermarks_->Save(),
                      .report = std::move(report),
                      .age = age};
+  if (query_.other_stages) query_.other_stages->Complete(staged.report);
   progress_.Update([&](Progress& progress) { progress.state = state_.size(); });
   // A side output holds one batch at a time.
   const bool sets_aside = pipeline_.has_rows_set_aside();

@@ -1,5 +1,7 @@
 #include "sinks/file/file_output.h"
 
+#include <algorithm>
+
 #include "engine/io/path.h"
 
 namespace weir {
@@ -17,6 +19,7 @@ void FileOutput::Open(const SinkContext& context) {
   syncers_ = &Syncers(workers_);
   files_.MakeFolders(settings_.folder);
   if (!context.query_id.empty()) {
+    staging_folder_ = SinkLog::kFolderName;
     log_.emplace(files_, *syncers_, settings_.folder, context.query_id, settings_.retention);
     log_->CheckPosition(context.next_batch, settings_.allow_missing_batches);
     return Recover();
@@ -41,26 +44,54 @@ void FileOutput::Recover() {
 }
 
 std::unique_ptr<BatchWriter> FileOutput::NewWriter(BatchId id) {
-  return std::make_unique<BatchWriter>(
-      BatchWriter::Setup{.files = files_,
-                         .syncers = *syncers_,
-                         .encoder = *encoder_,
-                         .partitioning = partitioning_,
-                         .folder = settings_.folder,
-                         .staging_folder = log_ ? std::string(SinkLog::kFolderName) : "",
-                         .batch = id,
-                         .writer_id = UniqueName(),
-                         .workers = workers_,
-                         .limits = settings_.limits});
+  return std::make_unique<BatchWriter>(BatchWriter::Setup{.files = files_,
+                                                          .syncers = *syncers_,
+                                                          .encoder = *encoder_,
+                                                          .partitioning = partitioning_,
+                                                          .folder = settings_.folder,
+                                                          .staging_folder = staging_folder_,
+                                                          .batch = id,
+                                                          .writer_id = UniqueName(),
+                                                          .workers = workers_,
+                                                          .limits = settings_.limits});
 }
 
 std::unique_ptr<HeldRowsWriter> FileOutput::NewHeldRows() const {
   return std::make_unique<HeldRowsWriter>(files_, log_->folder(), schema_, log_->next_piece());
 }
 
+void FileOutput::OpenForParts(size_t workers) {
+  workers_ = workers;
+  syncers_ = &Syncers(workers_);
+  staging_folder_ = SinkLog::kFolderName;
+}
+
+std::string FileOutput::FinishPart(BatchWriter& writer) {
+  Buffer receipt;
+  for (const StagedFile& file : writer.Finish()) {
+    receipt.AppendSized(file.staged_path);
+    receipt.AppendSized(file.final_path);
+    receipt.AppendVarint(file.size);
+  }
+  if (!receipt.empty()) files_.SyncFolder(JoinPath(settings_.folder, staging_folder_));
+  return std::string(receipt.view());
+}
+
+void FileOutput::AddParts(BatchId id, std::span<const std::string> receipts) {
+  if (Holds(id)) return;
+  constexpr BatchId kBatchesPerSweep = 100;  // For the files of tasks that died or were replaced.
+  if (id % kBatchesPerSweep == 0) log_->FindLeftovers();
+  for (const std::string& receipt : receipts) {
+    for (ByteReader in(receipt); !in.AtEnd();)
+      parts_.push_back({std::string(in.ReadSized()), std::string(in.ReadSized()), in.ReadVarint()});
+  }
+}
+
 void FileOutput::Commit(BatchId id, BatchWriter& writer) {
-  if (log_) return log_->CommitFiles(id, writer.Finish());
-  Publish(files_, *syncers_, settings_.folder, writer.Finish());
+  std::vector<StagedFile> staged = writer.Finish();
+  std::ranges::move(std::exchange(parts_, {}), std::back_inserter(staged));
+  if (log_) return log_->CommitFiles(id, std::move(staged));
+  Publish(files_, *syncers_, settings_.folder, staged);
 }
 
 }  // namespace weir

@@ -30,6 +30,11 @@ class FileOutput {
   std::unique_ptr<BatchWriter> NewWriter(BatchId id);
   std::unique_ptr<HeldRowsWriter> NewHeldRows() const;
 
+  // As in SharedSink. The parts that were added go with the next commit.
+  void OpenForParts(size_t workers);
+  std::string FinishPart(BatchWriter& writer);
+  void AddParts(BatchId id, std::span<const std::string> receipts);
+
   // `writer` has had the rows of batch `id`, and all that are held.
   void Commit(BatchId id, BatchWriter& writer);
   void Commit(BatchId id, HeldRowsWriter& rows) { log_->CommitHeld(id, rows.Finish()); }
@@ -43,6 +48,8 @@ class FileOutput {
   size_t workers_ = 1;
   ThreadPool* syncers_ = nullptr;
   std::optional<SinkLog> log_;  // A batch query has none, as it is never replayed.
+  std::string staging_folder_;
+  std::vector<StagedFile> parts_;
 };
 
 }  // namespace weir

@@ -5,6 +5,7 @@
 #include "engine/values/duration_option.h"
 #include "sinks/file/rolling_sink.h"
 #include "sinks/noop/noop_sink.h"
+#include "sinks/shared_sink.h"
 
 namespace weir {
 namespace {
@@ -22,7 +23,7 @@ constexpr OptionSpec kAllowMissingBatches{
 constexpr uint64_t kFewestBlocksInFullFile = 8;
 constexpr int64_t kLongestRoll = 365 * kMicrosPerDay;
 
-class FileSink final : public Sink {
+class FileSink final : public Sink, public SharedSink {
  public:
   explicit FileSink(std::unique_ptr<FileOutput> output) : output_(std::move(output)) {}
 
@@ -38,7 +39,27 @@ class FileSink final : public Sink {
     return std::make_unique<OpenBatch>(*this, id);
   }
 
+  void OpenForParts(size_t workers) override { output_->OpenForParts(workers); }
+  std::unique_ptr<SinkBatch> BeginPart(BatchId id, std::string& receipt) override {
+    return std::make_unique<Part>(*output_, id, receipt);
+  }
+  void AddParts(BatchId id, std::span<const std::string> receipts) override { output_->AddParts(id, receipts); }
+
  private:
+  class Part final : public SinkBatch {
+   public:
+    Part(FileOutput& output, BatchId id, std::string& receipt)
+        : output_(output), receipt_(receipt), writer_(output.NewWriter(id)) {}
+
+    void Append(const Chunk& rows, const Lane& lane) override { writer_->Append(rows, lane.worker); }
+    void Commit() override { receipt_ = output_.FinishPart(*writer_); }
+
+   private:
+    FileOutput& output_;
+    std::string& receipt_;
+    std::unique_ptr<BatchWriter> writer_;
+  };
+
   class OpenBatch final : public SinkBatch {
    public:
     OpenBatch(FileSink& sink, BatchId id) : sink_(sink), id_(id), writer_(sink.output_->NewWriter(id)) {}

@@ -5,6 +5,7 @@
 #include "checkpoint/sealed_file.h"
 #include "engine/core/error.h"
 #include "engine/io/path.h"
+#include "sinks/shared_sink.h"
 
 namespace weir {
 namespace {
@@ -66,8 +67,9 @@ void SinkLog::Recover(bool allow_missing_batches) {
            "restore it; or set the sink's option `allowMissingBatches: true` to go on with a log that lacks them");
   }
   FindLeftovers();
-  // A dead writer's last request may still reach a remote store, until an entry of ours has taken that name.
-  if (!IsRemotePath(log_folder_)) RemoveLeftovers();
+  // A dead writer's last request may still reach a remote store, until an entry of ours has taken that name. And the
+  // tasks of a cluster may have staged the files of that entry already.
+  if (!IsRemotePath(log_folder_) && dynamic_cast<LapsingLock*>(lock_.get()) == nullptr) RemoveLeftovers();
 }
 
 void SinkLog::CommitFiles(BatchId id, std::vector<StagedFile> files) {

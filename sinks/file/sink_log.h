@@ -24,6 +24,8 @@ class SinkLog {
   void CheckPosition(BatchId next_batch, bool allow_missing_batches) const;
   // Finishes the newest commit, and removes all that no commit covers. Nothing else may be under way.
   void Recover(bool allow_missing_batches);
+  // Has the next commit remove all that is staged by now, and that it does not publish.
+  void FindLeftovers();
 
   const std::string& folder() const { return log_folder_; }
   BatchId newest_batch() const { return newest_batch_; }  // From any thread.
@@ -41,7 +43,6 @@ class SinkLog {
   std::string EntryPath(int64_t number) const;
   // Also sets the members that an entry gives.
   std::vector<StagedFile> ReadNewestEntry();
-  void FindLeftovers();
   void RemoveLeftovers();
   [[noreturn]] void Refuse(std::string cause, std::string remedy) const;
 

@@ -1,12 +1,16 @@
 #include "sources/kafka/kafka_source.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "checkpoint/sealed_file.h"
 #include "engine/clients/kafka/requests.h"
+#include "engine/core/row_codec.h"
+#include "engine/core/stopwatch.h"
 #include "engine/io/path.h"
 #include "sources/kafka/batch_limit.h"
 #include "sources/kafka/offset_texts.h"
+#include "sources/kafka/spread_source.h"
 #include "sources/kafka/topic_monitor.h"
 
 namespace weir {
@@ -14,9 +18,10 @@ namespace kafka {
 namespace {
 
 constexpr FileKind kStartFile{"kafka-start"};
+constexpr int64_t kSurveyPeriod = 5 * kMicrosPerSecond;
 
 // Its offsets are Spark's. A partition that goes back, or drops out, is one whose loss the user has accepted.
-class KafkaSource final : public Source {
+class KafkaSource final : public Source, public SpreadSource {
  public:
   KafkaSource(const SourceSpec& spec, const SourceServices& services)
       : definition_(std::make_shared<const SourceDefinition>(spec, services, /*streaming=*/true)),
@@ -26,7 +31,7 @@ class KafkaSource final : public Source {
 
   Type schema() const override { return definition_->columns.schema(); }
   bool can_be_continuous() const override { return true; }
-  bool announces_arrivals() const override { return true; }
+  bool announces_arrivals() const override { return !only_plans_; }
 
   void Open(const SourceContext& context) override {
     context_ = context;
@@ -99,20 +104,59 @@ class KafkaSource final : public Source {
 
   // A plan that reads the stream twice gets a second fetcher, so that neither has to go back.
   Morsels Read(const OffsetRange& range, const ScanRequest& request) override {
-    if (options_.fail_on_loss) {
-      for (const auto& [partition, offset] : monitor_->replaced()) ReportReplaced(partition, offset);
-    }
+    if (monitor_) FailIfReplaced();
     passes_ = std::exchange(last_read_, range.end) == range.end ? passes_ + 1 : 0;
     const std::shared_ptr<const Positions> to = texts_.Read(range.end);
-    return FetcherOfPass(passes_).Read(Starts(*texts_.Read(range.start), *to), *to, request);
+    if (!monitor_) ends_ = *to;
+    Positions from = Starts(*texts_.Read(range.start), *to);
+    if (tasks_ > 1)
+      std::erase_if(from, [&](const auto& each) { return TaskOfPartition(each.first.Name(), tasks_) != task_; });
+    return FetcherOfPass(passes_).Read(from, *to, request);
   }
 
   void Committed(const Offset& end) override {
-    monitor_->Committed(end, fetchers_.empty() ? Landmarks() : fetchers_.front()->TakeLandmarks());
+    monitor_->Committed(end, fetchers_.empty() ? std::exchange(from_tasks_, {}) : fetchers_.front()->TakeLandmarks());
   }
   void Release(const Offset& /*done*/) override {}
 
+  const Settings& settings() const override { return options_.settings; }
+  size_t CountPartitions(const ConnectorContext& run) const override {
+    Client client(RD_KAFKA_CONSUMER, LandmarkSettings(options_.settings));
+    return options_.subscription.ListAtStart(client, {}, run).size();
+  }
+
+  void LeaveReadingToTasks() override { only_plans_ = true; }
+  Offset ExplicitStart(const OffsetRange& range) override {
+    FailIfReplaced();
+    return PositionsToJson(Starts(*texts_.Read(range.start), *texts_.Read(range.end)));
+  }
+  void AddLandmarks(std::string_view taken) override {
+    ByteReader in(taken);
+    from_tasks_.merge(ReadLandmarks(in));
+  }
+  void LookAhead() override {
+    if (!finite_) seen_ends_ = ListOffsets(*asker_, AllAt(ends_, kLatest), context_.run);
+  }
+
+  void OpenShare(size_t task, size_t tasks, bool finite, const ConnectorContext& run) override {
+    context_.run = run;
+    asker_ = std::make_shared<Client>(RD_KAFKA_CONSUMER, LandmarkSettings(options_.settings));
+    task_ = task;
+    tasks_ = tasks;
+    finite_ = finite;
+  }
+  std::string TakeLandmarks() override {
+    Buffer taken;
+    WriteLandmarks(fetchers_.empty() ? Landmarks() : fetchers_.front()->TakeLandmarks(), taken);
+    return std::string(taken.view());
+  }
+
  private:
+  void FailIfReplaced() {
+    if (!options_.fail_on_loss) return;
+    for (const auto& [partition, offset] : monitor_->replaced()) ReportReplaced(partition, offset);
+  }
+
   bool SharesTopicsOrIsEmpty(const Offset& start) {
     const std::shared_ptr<const Positions> positions = texts_.Read(start);
     return positions->empty() || std::ranges::any_of(*positions, [&](const auto& entry) {
@@ -149,6 +193,7 @@ class KafkaSource final : public Source {
     for (const auto& entry : logged) {
       if (options_.subscription.Covers(entry.first)) partitions.insert(entry);
     }
+    since_survey_ = {};
     oldest_ = ListOffsets(*asker_, AllAt(partitions, kEarliest), context_.run);
     AskForEnds();
     if (ends_.size() > 2 * std::max<size_t>(fetchers_sized_for_, 8)) fetchers_.clear();
@@ -164,6 +209,10 @@ class KafkaSource final : public Source {
   Positions FindEnds(const Positions& logged, Positions& replaced) {
     const std::shared_ptr<const Positions> partitions = monitor_->partitions();
     if (std::exchange(partitions_, partitions) != partitions || !replaced.empty()) Survey(logged);
+    if (only_plans_) {  // Then no fetcher tells of new records, or of what retention has taken.
+      since_survey_.Micros() < kSurveyPeriod ? AskForEnds() : Survey(logged);
+      return ends_;
+    }
 
     Positions fetched = Starts(logged, ends_);
     Positions refused;
@@ -262,6 +311,14 @@ class KafkaSource final : public Source {
   size_t fetchers_sized_for_ = 0;
   Offset last_read_;
   size_t passes_ = 0;
+
+  // For the leader of a cluster.
+  bool only_plans_ = false;
+  Stopwatch since_survey_;
+  Landmarks from_tasks_;
+  // For one of its tasks, which has no monitor.
+  size_t task_ = 0;
+  size_t tasks_ = 1;
 };
 
 }  // namespace
@@ -269,6 +326,14 @@ class KafkaSource final : public Source {
 
 std::unique_ptr<Source> MakeKafkaSource(const SourceSpec& spec, const SourceServices& services) {
   return std::make_unique<kafka::KafkaSource>(spec, services);
+}
+
+// A topic's partitions go to one task after another, from one that its name picks.
+size_t TaskOfPartition(std::string_view name, size_t tasks) {
+  const size_t dash = name.rfind('-');
+  size_t number = 0;
+  std::from_chars(name.data() + dash + 1, name.data() + name.size(), number);
+  return (HashBytes(name.substr(0, dash)) % tasks + number) % tasks;
 }
 
 size_t CountRecordMetadata(const SourceSpec& spec, const Type& schema) {

@@ -74,22 +74,20 @@ Claims ClaimsAmong(const std::vector<FileInfo>& entries) {
 class Predecessors {
  public:
   Predecessors(FileSystem& files, const std::string& folder)
-      : files_(files), folder_(folder), entries_(files.List(folder)), claims_(ClaimsAmong(entries_)) {
-    for (const auto& [number, renewed] : claims_) {
-      if (HasEnded(Read(number))) ended_.insert(number);
-    }
-  }
+      : files_(files), folder_(folder), entries_(files.List(folder)), claims_(ClaimsAmong(entries_)) {}
 
   int64_t next_number() const { return claims_.empty() ? 0 : claims_.rbegin()->first + 1; }
 
   // Returns false as soon as one is seen to live.
   bool AwaitExpiry(const LeaseTimes& times) {
-    if (ended_.size() == claims_.size()) return true;
+    if (HaveAllEnded()) return true;
     int64_t renewed = 0;
     for (const auto& claim : claims_) renewed = std::max(renewed, ended_.contains(claim.first) ? 0 : claim.second);
     const int64_t age = std::max<int64_t>(0, StoreTime() - renewed);
     for (const int64_t deadline = Uptime() + times.expiry - age; Uptime() < deadline;) {
       SystemClock().Sleep(times.renewal / kLooksPerRenewal);
+      // A release within a second of the last renewal may not show in the store's times.
+      if (HaveAllEnded()) return true;
       if (!AreStill(ClaimsAmong(files_.List(folder_)))) return false;
     }
     return true;
@@ -108,6 +106,13 @@ class Predecessors {
   }
 
  private:
+  bool HaveAllEnded() {
+    for (const auto& [number, renewed] : claims_) {
+      if (!ended_.contains(number) && HasEnded(Read(number))) ended_.insert(number);
+    }
+    return ended_.size() == claims_.size();
+  }
+
   std::string Read(int64_t number) const {
     try {
       return std::string(ReadWholeFile(files_, JoinPath(folder_, std::to_string(number))).view());
