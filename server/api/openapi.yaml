@@ -449,6 +449,37 @@ components:
         input_rows_per_second: {type: number, description: Of the last batch}
         last_batch_at: {type: string, format: date-time, nullable: true}
         last_batch_seconds: {type: number, nullable: true}
+        cluster: {$ref: "#/components/schemas/Cluster"}
+    Cluster:
+      type: object
+      description: Only in an output that runs in a cluster, once this worker has heard from the leader.
+      required: [group, worker, members, tasks, repartitioned_bytes]
+      properties:
+        group: {type: string}
+        worker: {type: string, description: The member that answers}
+        members:
+          type: array
+          items:
+            type: object
+            required: [name, leader, tasks]
+            properties:
+              name: {type: string, example: "host:pid"}
+              leader: {type: boolean}
+              tasks: {type: array, items: {$ref: "#/components/schemas/Count"}}
+        tasks:
+          type: array
+          items:
+            type: object
+            required: [id, member, partitions, first_key_group, last_key_group, lag_rows, state_rows]
+            properties:
+              id: {$ref: "#/components/schemas/Count"}
+              member: {type: string, nullable: true}
+              partitions: {type: array, items: {type: string, example: clicks-0}}
+              first_key_group: {$ref: "#/components/schemas/Count"}
+              last_key_group: {$ref: "#/components/schemas/Count"}
+              lag_rows: {$ref: "#/components/schemas/Count"}
+              state_rows: {$ref: "#/components/schemas/Count"}
+        repartitioned_bytes: {$ref: "#/components/schemas/Count"}
     Query:
       description: Its figures are the sums of its outputs', with the earliest watermark and the latest batch.
       allOf:

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cluster/status.h"
 #include "engine/core/text.h"
 #include "server/api/json.h"
 
@@ -25,6 +26,27 @@ std::string WatermarkText(int64_t watermark) {
 Json Describe(const std::optional<Failure>& failure) {
   if (!failure) return nullptr;
   return {{"code", failure->error.code()}, {"message", failure->error.what()}, {"at", UtcText(failure->at)}};
+}
+
+Json Describe(const ClusterStatus& cluster) {
+  Json members = Json::array();
+  for (const ClusterStatus::Member& member : cluster.members)
+    members.push_back({{"name", member.name}, {"leader", member.leads}, {"tasks", member.tasks}});
+  Json tasks = Json::array();
+  for (const ClusterStatus::Task& task : cluster.tasks) {
+    tasks.push_back({{"id", tasks.size()},
+                     {"member", task.member.empty() ? Json() : Json(task.member)},
+                     {"partitions", task.partitions},
+                     {"first_key_group", task.first_key_group},
+                     {"last_key_group", task.last_key_group},
+                     {"lag_rows", task.rows_behind},
+                     {"state_rows", task.state_rows}});
+  }
+  return {{"group", cluster.group},
+          {"worker", cluster.self},
+          {"members", members},
+          {"tasks", tasks},
+          {"repartitioned_bytes", cluster.repartitioned_bytes}};
 }
 
 Json Describe(const Status& status) {
@@ -51,7 +73,10 @@ Json Describe(const QueryStatus& status) {
   query["origin"] = status.origin == Origin::kApi ? "api" : "folder";
   query["notes"] = status.whole.notes;
   query["outputs"] = Json::array();
-  for (const Status& output : status.outputs) query["outputs"].push_back(Describe(output));
+  for (const Status& output : status.outputs) {
+    Json& shown = query["outputs"].emplace_back(Describe(output));
+    if (output.cluster) shown["cluster"] = Describe(*output.cluster);
+  }
   return query;
 }
 

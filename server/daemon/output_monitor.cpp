@@ -176,6 +176,7 @@ Status OutputMonitor::StatusLocked() const {
   }
   const Progress progress = run_->query().progress();
   if (!progress.outage.empty()) status.waiting_for.push_back(Redact(run_->loaded_->Conceal(progress.outage)));
+  status.cluster = progress.cluster;
   if (!run_->is_open(progress)) return status;
   if (status.state == QueryState::kStarting) status.state = QueryState::kRunning;
   status.state_size = progress.state;

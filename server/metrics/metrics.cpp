@@ -1,9 +1,11 @@
 #include "server/metrics/metrics.h"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <mutex>
 
+#include "cluster/status.h"
 #include "engine/stream/progress.h"
 #include "engine/stream/watermarks.h"
 #include "server/metrics/process_metrics.h"
@@ -34,7 +36,10 @@ struct PartTimes : prometheus::Histogram {
 class QueryFigures {
  public:
   void SetState(std::string_view state) {
-    if (state != state_) in_outage_ = false;
+    if (state != state_) {
+      in_outage_ = false;
+      cluster_.reset();
+    }
     state_ = state;
   }
 
@@ -64,6 +69,7 @@ class QueryFigures {
     in_outage_ = !progress.outage.empty();
     if (progress.watermark != kNoWatermark) watermark_ = progress.watermark;
     state_size_ = progress.state;
+    cluster_ = progress.cluster;
   }
 
   void Expose(const std::string& name, int64_t now, Exposition& out) const {
@@ -75,6 +81,7 @@ class QueryFigures {
     out.Gauge("weir_state_memory_bytes", "Memory that state holds.", query, state_size_.memory_bytes);
     ExposeRows(query, out);
     ExposeTimes(query, out);
+    if (cluster_) ExposeCluster(*cluster_, query, out);
     if (watermark_ == kNoWatermark || watermark_ == kEndOfTime) return;
     out.Gauge("weir_watermark_timestamp_seconds", "The watermark, since the epoch.", query, Seconds(watermark_));
     out.Gauge("weir_watermark_lag_seconds", "The time now, less the watermark.", query,
@@ -131,6 +138,24 @@ class QueryFigures {
     }
   }
 
+  static void ExposeCluster(const ClusterStatus& cluster, const Exposition::Labels& query, Exposition& out) {
+    const std::vector<ClusterStatus::Task>& tasks = cluster.tasks;
+    out.Gauge("weir_cluster_members", "Workers that the leader hears from.", query, cluster.members.size());
+    out.Gauge("weir_cluster_leader", "1 on the worker that leads.", query, cluster.leads);
+    out.Gauge("weir_cluster_tasks", "The parts into which the work is cut.", query, tasks.size());
+    out.Gauge("weir_cluster_unassigned_tasks", "Tasks that no worker holds.", query,
+              std::ranges::count(tasks, "", &ClusterStatus::Task::member));
+    for (size_t task = 0; task < tasks.size(); ++task) {
+      out.Gauge("weir_cluster_task_lag_rows", "About how many of a task's rows the last batch left unread.",
+                With(query, "task", std::to_string(task)), tasks[task].rows_behind);
+    }
+    out.Counter("weir_cluster_task_restores_total", "Tasks that this worker has taken up from the checkpoint.", query,
+                cluster.restores);
+    out.Counter("weir_cluster_repartitioned_bytes_total", "Compressed bytes sent between stages.", query,
+                cluster.repartitioned_bytes);
+  }
+
+  std::shared_ptr<const ClusterStatus> cluster_;
   std::string state_;
   bool in_outage_ = false;
   uint64_t restarts_ = 0;

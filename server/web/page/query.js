@@ -2,6 +2,7 @@
 
 import { call, poll, queryPath } from "./api.js";
 import { batchCharts } from "./batches.js";
+import { clusterTables } from "./cluster.js";
 import { codeLines } from "./code.js";
 import { html, icon, renderer } from "./dom.js";
 import { ago, bytes, capitalized, count, duration, plural, watermarkLag } from "./format.js";
@@ -48,14 +49,15 @@ const TILES = [
 // A tab gives its element, and an `update` that takes the query's status.
 const TABS = {
   overview({ name, output, signal }) {
-    const [charts, plan] = [batchCharts(signal), planGraph()];
+    const [charts, plan, cluster] = [batchCharts(signal), planGraph(), clusterTables()];
     const get = (part) => call("GET", queryPath(name, part, output), { signal });
-    async function update() {
+    async function update(query) {
+      cluster.update(statusOf(query, output).cluster);
       const [batches, { operators }] = await Promise.all([get("/progress/recent"), get("/plan")]);
       charts.update(batches);
       plan.update(operators);
     }
-    return { element: html("div.dashboard", charts.element, plan.element), update };
+    return { element: html("div.dashboard", cluster.element, charts.element, plan.element), update };
   },
 
   tail({ name, output, signal }) {
