@@ -138,7 +138,7 @@ def flink_job(case: Spec, connectors: dict[str, dict[str, str]], work: Path) -> 
 
 
 def _duckdb_view(name: str, data: Dataset) -> str:
-    files, layout = f"'{data.folder(name)}/*'", INPUTS[name].format
+    files, layout = f"'{cached(data.folder(name))}/*'", INPUTS[name].format
     reader = f"read_{'ndjson' if layout == 'json' else 'csv'}"
     typed = f"{reader}({files}, columns = {duckdb_columns(INPUTS[name].schema)}, auto_detect = false)"
     return f"CREATE VIEW {name} AS FROM {f'read_parquet({files})' if layout == 'parquet' else typed}"

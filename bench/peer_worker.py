@@ -125,7 +125,11 @@ def main() -> None:
     engine: Any = {"spark": Spark, "flink": Flink, "duckdb": DuckDb}[sys.argv[1]](sys.argv[2:])
     for line in sys.stdin:
         method, arguments = json.loads(line)
-        print(json.dumps([engine.version, getattr(engine, method)(**arguments)]), file=replies, flush=True)
+        try:
+            reply = {"result": getattr(engine, method)(**arguments)}
+        except Exception as error:  # One refused query does not cost the warm JVM.
+            reply = {"error": "\n".join(line for line in str(error).splitlines() if not line.startswith("\t"))}
+        print(json.dumps(reply | {"version": engine.version}), file=replies, flush=True)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def install(name: str) -> list[str]:
 
 
 class Peer:
-    """Starts at the first call, and again at the first after `stop` or a failure."""
+    """Starts at the first call, and again at the first after `stop`, a crash or too long a wait."""
 
     def __init__(self, name: str, log: Path, patience: float) -> None:
         self.command = install(name)
@@ -69,11 +69,14 @@ class Peer:
         if not select.select([process.stdout], [], [], self.patience)[0]:
             self.stop()
             raise EngineError(f"it had not finished after {self.patience:.0f} seconds")
-        if not (reply := process.stdout.readline()):
+        if not (line := process.stdout.readline()):
             self.stop()
             raise EngineError(self.log.read_text()[-6000:])
-        self.version, result = json.loads(reply)
-        return result
+        reply = json.loads(line)
+        self.version = reply["version"]
+        if "error" in reply:
+            raise EngineError(reply["error"])
+        return reply["result"]
 
     def stop(self) -> None:
         if self.process:

@@ -136,6 +136,8 @@ class Suite:
         runs = {"weir": attempt(partial(self.median, run_ours, weir_runs))}
         runners = {"spark": self._spark, "flink": self._flink, "duckdb": self._duckdb}
         for name in chosen:
+            if name != "duckdb" and not self.peers[name].process:  # A new JVM has all its own code to compile.
+                attempt(partial(runners[name], case, data, feed))
             runs[name] = attempt(partial(runners[name], case, data, feed))
         same = {}
         if "error" not in runs["weir"]:
