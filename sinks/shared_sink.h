@@ -19,6 +19,16 @@ class SharedSink {
   ~SharedSink() = default;
 };
 
+// A sink whose open transaction holds up its successor's.
+class LockingSink {
+ public:
+  // Before Open, in a cluster, where a run is replaced when it stalls: has Open end the transaction of an earlier run.
+  virtual void EndStalledRuns() = 0;
+
+ protected:
+  ~LockingSink() = default;
+};
+
 // A lock that was taken from a holder who may only have stalled, and whose last write may yet arrive.
 class LapsingLock final : public FileLock {};
 

@@ -4,9 +4,11 @@
 #include <mutex>
 
 #include "engine/clients/postgres/names.h"
+#include "engine/core/row_codec.h"
 #include "sinks/noop/noop_sink.h"
 #include "sinks/postgres/commit_table.h"
 #include "sinks/postgres/table_writer.h"
+#include "sinks/shared_sink.h"
 
 namespace weir::postgres {
 namespace {
@@ -20,7 +22,7 @@ constexpr std::array kOptions{kTruncate,          kCascadeTruncate, kCommitTable
 // An advisory lock, "weir" in ASCII, under which tables are made.
 constexpr int64_t kSetupLock = 0x77656972;
 
-class PostgresSink final : public Sink {
+class PostgresSink final : public Sink, public LockingSink {
  public:
   PostgresSink(const SinkSpec& spec, const SinkInput& input, const Session& session)
       : session_(session),
@@ -35,9 +37,12 @@ class PostgresSink final : public Sink {
     if (spec.options.Has(kCommitTable)) commit_table_name_ = QuoteTableName(spec.options, kCommitTable);
   }
 
+  void EndStalledRuns() override { ends_stalled_runs_ = true; }
+
   void Open(const SinkContext& context) override {
     if (context.run.stop != nullptr) cancelled_ = &context.run.stop->cancelled();
     BeginTransaction();
+    if (ends_stalled_runs_) EndEarlierTransactions(context);
     connection_->Run(fmt::format("SELECT pg_advisory_xact_lock({})", kSetupLock));
     const bool is_new = FindTable().rows() == 0;
     if (is_new) connection_->Run(fmt::format("CREATE TABLE {} {}", table_, rules_.definition));
@@ -101,6 +106,7 @@ class PostgresSink final : public Sink {
     void Start() {
       state_ = State::kStarted;
       sink_.BeginTransaction();
+      if (sink_.ends_stalled_runs_) sink_.MarkTransaction();
       if (sink_.replaces_) sink_.EmptyTable();
     }
 
@@ -129,6 +135,19 @@ class PostgresSink final : public Sink {
       if (!error.details().transient) throw;
     }
     connection_.emplace(server_, cancelled_).Begin(Connection::Access::kWrite);
+  }
+
+  // A shared lock, which nobody waits for, shows whose a transaction is.
+  void MarkTransaction() { connection_->Run(fmt::format("SELECT pg_advisory_xact_lock_shared({})", mark_)); }
+
+  void EndEarlierTransactions(const SinkContext& context) {
+    mark_ = static_cast<int64_t>(HashBytes(WriterId(context)) >> 1);
+    MarkTransaction();
+    connection_->Run(fmt::format(
+        "SELECT pg_terminate_backend(pid) FROM pg_catalog.pg_locks JOIN pg_catalog.pg_stat_activity USING (pid) "
+        "WHERE locktype = 'advisory' AND objsubid = 1 AND (classid::bigint << 32 | objid::bigint) = {} "
+        "AND usename = session_user AND datname = current_database() AND pid <> pg_backend_pid()",
+        mark_));
   }
 
   // Its schema and name, quoted.
@@ -176,6 +195,8 @@ class PostgresSink final : public Sink {
   std::optional<TableWriter> writer_;
   std::optional<CommitTable> commits_;  // A batch query has none, as it is never replayed.
   BatchId newest_ = -1;
+  bool ends_stalled_runs_ = false;
+  int64_t mark_ = 0;
 };
 
 }  // namespace
