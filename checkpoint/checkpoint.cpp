@@ -79,11 +79,16 @@ Checkpoint::Checkpoint(FileSystem& files, std::string folder, const QueryShape& 
     LoadNewestBatch(logged.back(), !committed.empty() && committed.back() == logged.back());
     RequireShape(*newest_batch_, shape, folder_);
   }
-  // Its writer may have died before the entry was durable, and the batch's output must never outlast it.
-  if (has_open_batch_) files_.SyncFolder(offsets_);
+  // The last run may have died before it had synced an entry, which the batch's output must never outlast. Or it
+  // withdrew one, which must not come back once the sources have forgotten its batch.
+  if (files_.Stat(offsets_)) files_.SyncFolder(offsets_);
   files_.MakeFolders(offsets_);
   files_.MakeFolders(commits_);
   for (const std::string& written : {folder_, offsets_, commits_}) RemoveUnsealedFiles(files_, written);
+  // A loss of power may bring back the old entries of one log alone.
+  for (const int64_t batch : committed) {
+    if (batch < oldest_batch_) files_.Remove(EntryPath(commits_, batch));
+  }
 }
 
 void Checkpoint::LoadIdentity(bool has_batches) {
@@ -142,7 +147,6 @@ std::function<void()> Checkpoint::CommitBatch(CommitEntry entry) {
 void Checkpoint::WithdrawBatch() {
   Require(has_open_batch_, "only an open batch is withdrawn");
   files_.Remove(EntryPath(offsets_, newest_batch_->batch));
-  files_.SyncFolder(offsets_);
 }
 
 void Checkpoint::RemoveEntriesLongBefore(int64_t batch) {

@@ -10,6 +10,7 @@ class EntryLog {
   // Makes the folder, and clears away what a crash left half written.
   EntryLog(FileSystem& files, std::string folder, FileKind kind);
 
+  int64_t oldest() const { return oldest_; }
   int64_t newest() const { return newest_; }  // -1 if there is none.
 
   void Append(std::string_view payload);  // Durably.

@@ -37,6 +37,7 @@ TableCommitter::TableCommitter(FileSystem& files, const TableRequest& request, c
   newest_at_start_ = snapshot_.TransactionVersion(application_).value_or(-1);
   CheckTablePosition({request.place, newest_at_start_, snapshot_.transactions.contains(origin_)}, context,
                      allow_missing_batches);
+  if (newest_at_start_ == context.next_batch) log_.Sync();  // Its replay writes nothing.
 }
 
 // A lost race means that another writer has got on, so the attempts need no limit.

@@ -80,6 +80,12 @@ RangeLog::RangeLog(FileSystem& files, const std::string& folder, int64_t logged_
     : files_(files), snapshot_path_(JoinPath(folder, "snapshot")), entries_(files, folder, kEntryKind) {
   summary_ = ReadSnapshot();
   snapshot_through_ = summary_.through;
+  if (snapshot_through_ < 0 && entries_.oldest() >= kLeastEntriesPerSnapshot) {
+    throw Error({.code = "CHECKPOINT_DAMAGED",
+                 .place = snapshot_path_,
+                 .cause = "this list of the files that were read is missing",
+                 .remedy = "restore it from a backup, or start again with a new checkpoint and output folder"});
+  }
   if (snapshot_through_ > logged_end) {
     throw Error({.code = "CHECKPOINT_DAMAGED",
                  .place = snapshot_path_,

@@ -22,6 +22,8 @@ class Log {
 
   // Returns false if another writer has that version.
   bool TryCommit(int64_t version, std::string_view actions) const;
+  // Makes durable the commits of a writer that may have died before it could.
+  void Sync() const { files_.SyncFolder(folder_); }
   // Of a version that is committed. Returns its number of rows.
   size_t WriteCheckpoint(int64_t version) const;
 
