@@ -49,14 +49,18 @@ ColumnPtr Gather(const ColumnPtr& source, const Type& type, std::span<const RowI
       const char* from = source->values<char>();
       char* to = result->mutable_values<char>();
       const size_t row_mask = mask;  // A copy that the stores cannot change.
+      if (source->size() == 0) return;
       for (const RowIndex row : rows) {
-        if (!kMayBeAbsent || row != kNoRow) std::memcpy(to, from + (row & row_mask) * sizeof(T), sizeof(T));
+        // An absent row reads the first and keeps none of it, as a branch would often be mispredicted.
+        const int64_t keep = kMayBeAbsent ? int64_t{row == kNoRow} - 1 : -1;
+        StoreUnaligned(to, static_cast<T>(LoadUnaligned<T>(from + (row & row_mask & keep) * sizeof(T)) & keep));
         to += sizeof(T);
       }
     });
   }
   const auto is_null = [nulls = source->nulls(), mask](RowIndex row) {
-    return (kMayBeAbsent && row == kNoRow) || (nulls != nullptr && nulls[row & mask] != 0);
+    if (nulls == nullptr) return row == kNoRow;
+    return (kMayBeAbsent && row == kNoRow) || nulls[row & mask] != 0;
   };
   if (!kMayBeAbsent && source->nulls() == nullptr) return result;
   const auto first = std::find_if(rows.begin(), rows.end(), is_null);
