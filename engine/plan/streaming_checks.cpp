@@ -42,6 +42,11 @@ class Checker {
       RefuseMode(plan, "in update mode an aggregate cannot follow OVER, whose rows may be replaced",
                  "use append or complete mode");
     }
+    // As in Spark. Update mode, in which Spark has no sessions at all, need not follow it.
+    if (mode_ != OutputMode::kUpdate && aggregate.keys.size() == 1 &&
+        plan.input().As<plan::SessionWindow>() != nullptr) {
+      Refuse(plan, "sessions on a stream need another GROUP BY key", "add a column, such as the user's id");
+    }
     if (mode_ == OutputMode::kComplete) {
       if (!aggregate.keys.empty()) NeverEvicts("an aggregate in complete mode", "use update mode with a window");
     } else if (!FindEventTime(aggregate.keys, plan.input())) {
