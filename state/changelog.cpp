@@ -2,11 +2,9 @@
 
 #include <lz4.h>
 
-#include <atomic>
-
 #include "checkpoint/sealed_file.h"
 #include "engine/core/error.h"
-#include "engine/core/thread_pool.h"
+#include "engine/io/path.h"
 
 namespace weir {
 namespace {
@@ -14,13 +12,8 @@ namespace {
 constexpr FileKind kChangelog{"changelog", 1};
 // Compressed in pieces of this size, which stay in cache and far below LZ4's limit.
 constexpr size_t kPieceBytes = size_t{256} << 10;
-constexpr int kAcceleration = 4;
-
-struct Block {
-  KeyRange range;
-  uint64_t size = 0;
-  std::vector<std::string_view> pieces;
-};
+constexpr size_t kMostLz4Ratio = 255;
+constexpr int kAcceleration = 8;
 
 void WriteBlock(const KeyRange& range, std::string_view changes, Buffer& out) {
   for (const size_t number : {range.table, range.first_group, range.groups, changes.size()}) out.AppendVarint(number);
@@ -34,83 +27,121 @@ void WriteBlock(const KeyRange& range, std::string_view changes, Buffer& out) {
   }
 }
 
-Block ReadBlock(ByteReader& in) {
-  Block block{{in.ReadVarint(), in.ReadVarint(), in.ReadVarint()}, in.ReadVarint()};
+[[noreturn]] void FailMalformed() { Fail("MALFORMED_BYTES", "a block of the changelog is malformed"); }
+
+ChangeBlock ReadBlock(ByteReader& in) {
+  ChangeBlock block{{in.ReadVarint(), in.ReadVarint(), in.ReadVarint()}, in.ReadVarint()};
+  if (block.size / kMostLz4Ratio > in.rest().size()) FailMalformed();
   for (size_t at = 0; at < block.size; at += kPieceBytes) block.pieces.push_back(in.Read(in.ReadFixed<uint32_t>()));
   return block;
 }
 
-Buffer Decompress(const Block& block) {
-  Buffer changes;
-  changes.Room(block.size);
-  for (const std::string_view piece : block.pieces) {
-    const int size = static_cast<int>(std::min(kPieceBytes, block.size - changes.size()));
-    const int read = LZ4_decompress_safe(piece.data(), changes.Extend(size), static_cast<int>(piece.size()), size);
-    Require(read == size, "a changelog with a right checksum decompresses");
-  }
-  return changes;
+struct Header {
+  explicit Header(ByteReader& in)
+      : description(in.ReadSized()), parts_name(in.ReadSized()), earlier_parts(in.ReadVarint()) {}
+
+  std::string_view description;
+  std::string_view parts_name;
+  uint64_t earlier_parts;
+};
+
+std::string PartPath(std::string_view beside, std::string_view parts_name, size_t part) {
+  return fmt::format("{}/{}-{}{}", ParentFolder(beside), LastName(parts_name), part, kChangelogPart);
 }
 
-bool Overlap(const KeyRange& a, const KeyRange& b) {
-  return a.table == b.table && a.first_group < b.first_group + b.groups && b.first_group < a.first_group + a.groups;
+std::vector<ChangeBlock> ReadBlocks(ByteReader in) {
+  std::vector<ChangeBlock> blocks;
+  while (!in.AtEnd()) blocks.push_back(ReadBlock(in));
+  return blocks;
 }
 
 }  // namespace
 
-Changelog MakeChangelog(std::string_view description, Shards shards, ThreadPool& pool) {
-  std::vector<Buffer> blocks(shards.size());
-  std::vector<Buffer> scratch(pool.size());
-  std::atomic<uint64_t> total = 0;
-  pool.ParallelFor(shards.size(), [&](size_t index, size_t worker) {
-    Buffer changes = std::move(scratch[worker]);  // A local, as neighbours in the vector share a cache line.
-    changes.Clear();
-    shards[index]->EndBatch(&changes);
-    if (!changes.empty()) WriteBlock(shards[index]->range(), changes.view(), blocks[index]);
-    total += changes.size();
-    scratch[worker] = std::move(changes);
-  });
-  Buffer payload;
-  payload.AppendSized(description);
-  size_t bytes = 0;
-  for (const Buffer& block : blocks) bytes += block.size();
-  payload.Room(bytes);
-  for (const Buffer& block : blocks) payload.Append(block.view());
-  return {std::move(payload), total};
+void ChangeBlock::Decompress(Buffer& changes) const {
+  changes.Clear();
+  changes.Room(size);
+  for (const std::string_view piece : pieces) {
+    const int bytes = static_cast<int>(std::min(kPieceBytes, size - changes.size()));
+    if (LZ4_decompress_safe(piece.data(), changes.Extend(bytes), static_cast<int>(piece.size()), bytes) != bytes)
+      FailMalformed();
+  }
 }
 
-void WriteChangelog(FileSystem& files, const std::string& path, const Changelog& changelog) {
-  WriteSealedFile(files, path, kChangelog, changelog.payload.view(), IfExists::kFail);
+ChangelogWriter::ChangelogWriter(FileSystem& files, std::string stem, std::string description, size_t part_bytes)
+    : files_(files), stem_(std::move(stem)), description_(std::move(description)), part_bytes_(part_bytes) {
+  StartPart();
 }
 
-void RequireChangelogFits(FileSystem& files, const std::string& path, std::string_view description) {
-  RequireSameState(ByteReader(ReadSealedFile(files, path, kChangelog)).ReadSized(), description, path);
+void ChangelogWriter::StartPart() {
+  part_.Clear();
+  part_.AppendSized(description_);
+  part_.AppendSized(parts_name_);
+  part_.AppendVarint(part_sizes_.size());
 }
 
-uint64_t ReplayChangelog(FileSystem& files, const std::string& path, std::string_view description, Shards shards,
-                         ThreadPool& pool) {
-  const std::string payload = ReadSealedFile(files, path, kChangelog);
-  ByteReader in(payload);
-  RequireSameState(in.ReadSized(), description, path);
-  std::vector<Block> blocks;
-  uint64_t total = 0;
-  while (!in.AtEnd()) total += blocks.emplace_back(ReadBlock(in)).size;
-  pool.ParallelFor(shards.size(), [&](size_t index, size_t /*worker*/) {
-    std::vector<Buffer> own;
-    for (const Block& block : blocks) {
-      if (Overlap(block.range, shards[index]->range())) own.push_back(Decompress(block));
+ChangelogWriter::Place ChangelogWriter::Add(const KeyRange& range, std::string_view changes) {
+  Buffer block;
+  WriteBlock(range, changes, block);
+  const std::lock_guard lock(mutex_);
+  if (changed_bytes_ > 0 && part_.size() + block.size() > part_bytes_) {
+    // Unique, since a replaced writer may still be at work on the same batch.
+    if (parts_name_.empty()) parts_name_ = fmt::format("{}.{}", LastName(stem_), UniqueName());
+    WriteSealedFile(files_, PartPath(stem_, parts_name_, part_sizes_.size()), kChangelog, part_.view(),
+                    IfExists::kFail);
+    part_sizes_.push_back(part_.size());
+    StartPart();
+  }
+  // Pages that are never touched cost nothing, whereas growing step by step copies.
+  if (part_.size() > kPieceBytes && part_.size() < part_bytes_) part_.Room(part_bytes_ - part_.size());
+  changed_bytes_ += changes.size();
+  part_.Append(block.view());
+  return {part_sizes_.size(), part_.size() - block.size(), block.size()};
+}
+
+void ChangelogWriter::ReadBack(const Place& place, Buffer& changes) {
+  Buffer block;
+  std::unique_lock lock(mutex_);
+  if (place.part == part_sizes_.size()) {
+    block.Append(part_.view().substr(place.offset, place.size));
+    lock.unlock();
+  } else {
+    const size_t from_end = part_sizes_[place.part] - place.offset;
+    lock.unlock();
+    const std::unique_ptr<ReadableFile> file = files_.OpenToRead(PartPath(stem_, parts_name_, place.part));
+    block.Truncate(file->ReadAt(file->size() - from_end, block.Room(place.size), place.size));
+  }
+  ByteReader in(block.view());
+  ReadBlock(in).Decompress(changes);
+}
+
+void ChangelogWriter::Store(const std::string& path) {
+  WriteSealedFile(files_, path, kChangelog, part_.view(), IfExists::kFail);
+}
+
+void ReadChangelog(FileSystem& files, const std::string& path, const std::function<void(std::string_view)>& description,
+                   const std::function<void(std::span<const ChangeBlock>)>& blocks) {
+  const std::string last = ReadSealedFile(files, path, kChangelog);
+  ByteReader in(last);
+  const Header header(in);
+  description(header.description);
+  for (size_t part = 0; part < header.earlier_parts; ++part) {
+    const std::string part_path = PartPath(path, header.parts_name, part);
+    if (!files.Stat(part_path)) {
+      throw Error({.code = "CHECKPOINT_DAMAGED",
+                   .place = part_path,
+                   .cause = "this part of a changelog of the state is missing",
+                   .remedy = "restore it from a copy, or start afresh with a new checkpoint and output folder"});
     }
-    shards[index]->Replay(own);
-  });
-  return total;
+    const std::string payload = ReadSealedFile(files, part_path, kChangelog);
+    ByteReader earlier(payload);
+    if (Header(earlier).earlier_parts != part) FailMalformed();
+    blocks(ReadBlocks(earlier));
+  }
+  blocks(ReadBlocks(in));
 }
 
-void RequireSameState(std::string_view stored, std::string_view wanted, const std::string& path) {
-  if (stored == wanted) return;
-  throw Error({.code = "STATE_SCHEMA_NOT_COMPATIBLE",
-               .place = path,
-               .cause = fmt::format("the query no longer fits its stored state\nstored:\n{}now:\n{}", stored,
-                                    wanted.empty() ? "  no state\n" : wanted),
-               .remedy = "change the query back, or start afresh with a new checkpoint and output folder"});
+std::string ReadChangelogDescription(FileSystem& files, const std::string& path) {
+  return std::string(ByteReader(ReadSealedFile(files, path, kChangelog)).ReadSized());
 }
 
 }  // namespace weir

@@ -1,31 +1,60 @@
 #pragma once
 
+#include <mutex>
+
 #include "engine/io/file_system.h"
-#include "state/state_table.h"
+#include "state/record_table.h"
 
 // One batch's changes to all of a query's tables, as a file. docs/state.md gives the format.
 namespace weir {
 
-class ThreadPool;
+// Ends the names of the files that hold the start of a changelog too large for memory.
+inline constexpr std::string_view kChangelogPart = ".part";
 
-// All shards of all tables, in the order of their ranges.
-using Shards = std::span<StateShard* const>;
+// Some changes to one range of keys, compressed.
+struct ChangeBlock {
+  KeyRange range;
+  uint64_t size = 0;  // Before compression.
+  std::vector<std::string_view> pieces;
 
-struct Changelog {
-  Buffer payload;
-  uint64_t changed_bytes = 0;  // Before compression.
+  void Decompress(Buffer& changes) const;
 };
 
-// Ends the batch in every shard, and takes what it changed.
-Changelog MakeChangelog(std::string_view description, Shards shards, ThreadPool& pool);
-void WriteChangelog(FileSystem& files, const std::string& path, const Changelog& changelog);
+// Gathers a changelog's blocks, and stores what it has as a part whenever that is more than `part_bytes`. Thread-safe.
+class ChangelogWriter {
+ public:
+  struct Place {
+    size_t part = 0;
+    size_t offset = 0;
+    size_t size = 0;
+  };
 
-// Applies a changelog, and returns its `changed_bytes`.
-uint64_t ReplayChangelog(FileSystem& files, const std::string& path, std::string_view description, Shards shards,
-                         ThreadPool& pool);
-void RequireChangelogFits(FileSystem& files, const std::string& path, std::string_view description);
+  // `stem` is the changelog's path without its ending.
+  ChangelogWriter(FileSystem& files, std::string stem, std::string description, size_t part_bytes);
 
-// Throws STATE_SCHEMA_NOT_COMPATIBLE, showing both, unless the stored state is what the query keeps.
-void RequireSameState(std::string_view stored, std::string_view wanted, const std::string& path);
+  uint64_t changed_bytes() const { return changed_bytes_; }  // Before compression.
+
+  Place Add(const KeyRange& range, std::string_view changes);
+  void ReadBack(const Place& place, Buffer& changes);
+  void Store(const std::string& path);  // Durably, after every Add.
+
+ private:
+  void StartPart();
+
+  FileSystem& files_;
+  std::string stem_;
+  std::string description_;
+  size_t part_bytes_;
+  std::mutex mutex_;
+  std::string parts_name_;
+  std::vector<size_t> part_sizes_;  // Of the payloads of those that are stored.
+  Buffer part_;
+  uint64_t changed_bytes_ = 0;
+};
+
+// Reads a changelog a part at a time, and shows its description and then its blocks, in order.
+void ReadChangelog(FileSystem& files, const std::string& path, const std::function<void(std::string_view)>& description,
+                   const std::function<void(std::span<const ChangeBlock>)>& blocks);
+std::string ReadChangelogDescription(FileSystem& files, const std::string& path);
 
 }  // namespace weir

@@ -9,16 +9,18 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 #include "engine/core/error.h"
 
-// Every key starts with its table (two bytes, big-endian), its key group, and a letter. After 'r' comes a record's key.
-// After 'd' come a deadline that sorts as bytes and a record's key, with no value: the index by which records expire.
+// Every key starts with its table, its key group, and a letter. After 'r' come a record's hash and key, so that they
+// sort quickly. After 'd' come a deadline and the same, with no value: the index by which records expire.
 namespace weir {
 namespace {
 
 constexpr size_t kPrefixBytes = 4;
-constexpr size_t kBlockCacheBytes = size_t{64} << 20;
+constexpr size_t kHashBytes = sizeof(uint32_t);
+constexpr uint64_t kSignBit = uint64_t{1} << 63;
 
 void Check(const rocksdb::Status& status) {
   if (status.ok()) return;
@@ -26,24 +28,42 @@ void Check(const rocksdb::Status& status) {
        "check the disk under the checkpoint, then run the query again");
 }
 
-std::array<char, kPrefixBytes> Prefix(size_t table, size_t group, char letter) {
-  return {static_cast<char>(table >> 8), static_cast<char>(table), static_cast<char>(group), letter};
+char* WritePrefix(char* to, size_t table, size_t group, char letter) {
+  return StoreUnaligned(
+      to, std::array{static_cast<char>(table >> 8), static_cast<char>(table), static_cast<char>(group), letter});
+}
+char* WriteKey(char* to, const Key& key) {
+  return CopyBytes(StoreUnaligned(to, __builtin_bswap32(key.hash)), key.bytes());
+}
+char* WriteDeadline(char* to, int64_t deadline) {
+  return StoreUnaligned(to, __builtin_bswap64(static_cast<uint64_t>(deadline) ^ kSignBit));
+}
+
+Key ReadKey(std::string_view bytes) {
+  return {bytes.data() + kHashBytes, static_cast<uint32_t>(bytes.size() - kHashBytes),
+          __builtin_bswap32(LoadUnaligned<uint32_t>(bytes.data()))};
+}
+int64_t ReadDeadline(std::string_view entry) {
+  return static_cast<int64_t>(__builtin_bswap64(LoadUnaligned<uint64_t>(entry.data() + kPrefixBytes)) ^ kSignBit);
 }
 
 std::string_view RecordKey(Arena& arena, size_t table, const Key& key) {
-  char* at = StoreUnaligned(arena.Room(kPrefixBytes + key.size), Prefix(table, key.group(), 'r'));
-  return arena.Take(CopyBytes(at, key.bytes()));
+  return arena.Take(
+      WriteKey(WritePrefix(arena.Room(kPrefixBytes + kHashBytes + key.size), table, key.group(), 'r'), key));
 }
 
-std::string_view DeadlineKey(Arena& arena, size_t table, size_t group, int64_t deadline, std::string_view key) {
-  char* at = StoreUnaligned(arena.Room(kPrefixBytes + sizeof(deadline) + key.size()), Prefix(table, group, 'd'));
-  at = StoreUnaligned(at, __builtin_bswap64(static_cast<uint64_t>(deadline) ^ (uint64_t{1} << 63)));
-  return arena.Take(CopyBytes(at, key));
+std::string Bound(size_t table, size_t group, char letter, std::optional<int64_t> deadline = std::nullopt) {
+  std::string bound(kPrefixBytes + (deadline ? sizeof(*deadline) : 0), '\0');
+  char* end = WritePrefix(bound.data(), table, group, letter);
+  if (deadline) WriteDeadline(end, *deadline);
+  return bound;
 }
 
-// One block cache for the process, with the indexes and filters in it, so that memory does not grow with the state.
-rocksdb::Options MakeOptions() {
-  static const std::shared_ptr<rocksdb::Cache> kCache = rocksdb::NewLRUCache(kBlockCacheBytes);
+rocksdb::Options MakeOptions(rocksdb::Env* env, size_t cache_bytes) {
+  // It holds the indexes and filters too, ahead of the data, so that memory does not grow with the state.
+  static const std::shared_ptr<rocksdb::Cache> kCache = rocksdb::NewLRUCache(
+      cache_bytes, /*num_shard_bits=*/4, /*strict_capacity_limit=*/false, /*high_pri_pool_ratio=*/0.9);
+  kCache->SetCapacity(cache_bytes);
   rocksdb::BlockBasedTableOptions table;
   table.block_cache = kCache;
   table.cache_index_and_filter_blocks = true;
@@ -52,9 +72,14 @@ rocksdb::Options MakeOptions() {
   table.partition_filters = true;
   table.checksum = rocksdb::kXXH3;
   rocksdb::Options options;
+  if (env != nullptr) options.env = env;
   options.create_if_missing = true;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
-  options.compression = rocksdb::kLZ4Compression;
+  // The files come sorted, and this merges each few times.
+  options.compaction_style = rocksdb::kCompactionStyleUniversal;
+  options.level0_file_num_compaction_trigger = 16;
+  options.compression = rocksdb::kNoCompression;  // Decompressing a block would be most of a lookup.
+  options.max_file_opening_threads = 1;
   options.info_log_level = rocksdb::WARN_LEVEL;
   options.keep_log_file_num = 1;
   options.stats_dump_period_sec = 0;
@@ -65,45 +90,36 @@ rocksdb::Options MakeOptions() {
 }  // namespace
 
 struct ColdStore::Database {
-  // Visits the keys from `first` up to but not including `end`.
+  // Visits the keys from `first` up to but not including `end`, while `visit` returns true.
   template <class Visitor>
-  void Iterate(std::string_view first, std::string_view end, Visitor visit) const {
+  void Iterate(const std::string& first, const std::string& end, Visitor visit) const {
     const rocksdb::Slice bound(end);
     rocksdb::ReadOptions read;
     read.iterate_upper_bound = &bound;
     read.fill_cache = false;
     const std::unique_ptr<rocksdb::Iterator> it(db->NewIterator(read));
-    for (it->Seek(first); it->Valid(); it->Next()) visit(it->key().ToStringView(), it->value().ToStringView());
+    for (it->Seek(first); it->Valid() && visit(it->key().ToStringView(), it->value().ToStringView());) it->Next();
     Check(it->status());
   }
 
-  // Visits the index entries of deadlines from `first` to `last`.
-  template <class Visitor>
-  void IterateDeadlines(const KeyRange& range, int64_t first, int64_t last, Visitor visit) const {
-    for (size_t group = range.first_group; group < range.first_group + range.groups; ++group) {
-      Arena bounds;
-      Iterate(DeadlineKey(bounds, range.table, group, first, ""),
-              DeadlineKey(bounds, range.table, group, std::min(last, kNever - 1) + 1, ""),
-              [&](std::string_view key, std::string_view) { visit(key); });
-    }
-  }
-
-  rocksdb::Options options = MakeOptions();
+  rocksdb::Options options;
   std::unique_ptr<rocksdb::DB> db;
+  std::atomic<uint64_t> files_written = 0;
 };
 
 void ColdWrites::Put(const Key& key, std::string_view value, int64_t deadline) {
-  writes_.push_back({RecordKey(bytes_, range_.table, key), bytes_.Copy(value)});
-  if (deadline != kNever) writes_.push_back({DeadlineKey(bytes_, range_.table, key.group(), deadline, key.bytes())});
+  records_.push_back({key.hash, RecordKey(bytes_, table_, key), bytes_.Copy(value)});
+  if (deadline == kNever) return;
+  char* at = WritePrefix(bytes_.Room(kPrefixBytes + sizeof(deadline) + kHashBytes + key.size), table_, group_, 'd');
+  deadlines_.push_back(
+      {static_cast<uint64_t>(deadline) ^ kSignBit, bytes_.Take(WriteKey(WriteDeadline(at, deadline), key))});
 }
 
-void ColdWrites::Erase(const Key& key) {
-  writes_.push_back({.key = RecordKey(bytes_, range_.table, key), .erase = true});
-}
+void ColdWrites::Erase(const Key& key) { records_.push_back({key.hash, RecordKey(bytes_, table_, key)}); }
 
-ColdStore::ColdStore(const std::string& folder, rocksdb::Env* env)
+ColdStore::ColdStore(const std::string& folder, rocksdb::Env* env, size_t cache_bytes)
     : folder_(folder), database_(std::make_unique<Database>()) {
-  if (env != nullptr) database_->options.env = env;
+  database_->options = MakeOptions(env, cache_bytes);
   rocksdb::DB* db = nullptr;
   Check(rocksdb::DB::Open(database_->options, folder, &db));
   database_->db.reset(db);
@@ -111,65 +127,99 @@ ColdStore::ColdStore(const std::string& folder, rocksdb::Env* env)
 
 ColdStore::~ColdStore() = default;
 
-void ColdStore::Get(size_t table, std::span<const Key> keys,
-                    const std::function<void(size_t, std::string_view)>& found) const {
-  Arena bytes;
-  std::vector<rocksdb::Slice> wanted;
-  for (const Key& key : keys) wanted.emplace_back(RecordKey(bytes, table, key));
-  std::vector<rocksdb::PinnableSlice> values(keys.size());
-  std::vector<rocksdb::Status> statuses(keys.size());
+void ColdStore::Get(size_t table, std::span<const Key> keys, const Visitor& found) const {
+  constexpr size_t kKeysAtOnce = 256;  // Each may pin a block.
+  std::vector<Key> sorted(keys.begin(), keys.end());
+  std::ranges::sort(
+      sorted, [](const Key& a, const Key& b) { return a.hash != b.hash ? a.hash < b.hash : a.bytes() < b.bytes(); });
+  const auto same = [](const Key& a, const Key& b) { return a.hash == b.hash && a.bytes() == b.bytes(); };
+  sorted.erase(std::unique(sorted.begin(), sorted.end(), same), sorted.end());
+
   rocksdb::DB& db = *database_->db;
-  db.MultiGet({}, db.DefaultColumnFamily(), keys.size(), wanted.data(), values.data(), statuses.data());
-  for (size_t i = 0; i < keys.size(); ++i) {
-    if (statuses[i].IsNotFound()) continue;
-    Check(statuses[i]);
-    found(i, values[i].ToStringView());
-  }
-}
-
-void ColdStore::Scan(const KeyRange& range,
-                     const std::function<void(std::string_view, std::string_view)>& visit) const {
-  for (size_t group = range.first_group; group < range.first_group + range.groups; ++group) {
-    const auto first = Prefix(range.table, group, 'r');
-    const auto end = Prefix(range.table, group, 'r' + 1);
-    database_->Iterate({first.data(), first.size()}, {end.data(), end.size()},
-                       [&](std::string_view key, std::string_view value) { visit(key.substr(kPrefixBytes), value); });
-  }
-}
-
-void ColdStore::ScanDue(const KeyRange& range, int64_t after, int64_t time,
-                        const std::function<void(std::span<const std::string>)>& visit) const {
-  std::vector<std::string> keys;
-  const auto add = [&](std::string_view key) {
-    keys.emplace_back(key);
-    if (keys.size() == kChunkRows) visit(std::exchange(keys, {}));
-  };
-  if (time == kNever) {
-    Scan(range, [&](std::string_view key, std::string_view) { add(key); });  // The index omits that deadline.
-  } else {
-    database_->IterateDeadlines(range, after + 1, time,
-                                [&](std::string_view entry) { add(entry.substr(kPrefixBytes + sizeof(time))); });
-  }
-  visit(keys);
-}
-
-void ColdStore::Write(std::span<ColdWrites> writes) {
-  const std::string path = folder_ + "/incoming";
-  rocksdb::SstFileWriter file(rocksdb::EnvOptions(), database_->options);
-  bool is_open = false;
-  for (ColdWrites& part : writes) {
-    database_->IterateDeadlines(part.range_, INT64_MIN, part.expired_to_, [&](std::string_view entry) {
-      part.writes_.push_back({.key = part.bytes_.Copy(entry), .erase = true});
-    });
-    std::ranges::sort(part.writes_, {}, &ColdWrites::Write::key);
-    for (const ColdWrites::Write& write : part.writes_) {
-      if (!std::exchange(is_open, true)) Check(file.Open(path));
-      Check(write.erase ? file.Delete(write.key) : file.Put(write.key, write.value));
+  const size_t most = std::min(kKeysAtOnce, sorted.size());
+  std::vector<rocksdb::Slice> wanted(most);
+  std::vector<rocksdb::PinnableSlice> values(most);
+  std::vector<rocksdb::Status> statuses(most);
+  for (size_t first = 0; first < sorted.size(); first += most) {
+    const size_t count = std::min(most, sorted.size() - first);
+    Arena bytes;
+    for (size_t i = 0; i < count; ++i) wanted[i] = RecordKey(bytes, table, sorted[first + i]);
+    db.MultiGet({}, db.DefaultColumnFamily(), count, wanted.data(), values.data(), statuses.data(),
+                /*sorted_input=*/true);
+    for (size_t i = 0; i < count; ++i) {
+      if (statuses[i].IsNotFound()) continue;
+      Check(statuses[i]);
+      found(sorted[first + i], values[i].ToStringView());
+      values[i].Reset();
     }
-    part = {};
   }
+}
+
+void ColdStore::Scan(const KeyRange& range, const Visitor& visit) const {
+  for (size_t group = range.first_group; group < range.end_group(); ++group) {
+    database_->Iterate(Bound(range.table, group, 'r'), Bound(range.table, group, 'r' + 1),
+                       [&](std::string_view key, std::string_view value) {
+                         visit(ReadKey(key.substr(kPrefixBytes)), value);
+                         return true;
+                       });
+  }
+}
+
+int64_t ColdStore::ScanDue(size_t table, size_t group, int64_t first, int64_t last,
+                           const std::function<void(std::span<const Key>)>& visit) const {
+  Arena bytes;
+  std::vector<Key> keys;
+  const auto add = [&](const Key& key) {
+    keys.push_back({bytes.Copy(key.bytes()).data(), key.size, key.hash});
+    if (keys.size() < kChunkRows) return;
+    visit(std::exchange(keys, {}));
+    bytes = {};
+  };
+  int64_t next = kNever;
+  if (last == kNever) {
+    Scan({table, group, 1}, [&](const Key& key, std::string_view) { add(key); });  // The index omits that deadline.
+  } else {
+    database_->Iterate(Bound(table, group, 'd', first), Bound(table, group, 'd' + 1),
+                       [&](std::string_view entry, std::string_view) {
+                         const bool due = ReadDeadline(entry) <= last;
+                         if (due)
+                           add(ReadKey(entry.substr(kPrefixBytes + sizeof(last))));
+                         else
+                           next = ReadDeadline(entry);
+                         return due;
+                       });
+  }
+  if (!keys.empty()) visit(keys);
+  return next;
+}
+
+void ColdStore::Write(const std::function<void(const WritesTaker&)>& produce) {
+  const std::string path = fmt::format("{}/incoming-{}", folder_, database_->files_written++);
+  rocksdb::SstFileWriter writer(rocksdb::EnvOptions(), database_->options, nullptr, /*invalidate_page_cache=*/false);
+  bool is_open = false;
+  const auto file = [&]() -> rocksdb::SstFileWriter& {
+    if (!std::exchange(is_open, true)) Check(writer.Open(path));
+    return writer;
+  };
+  const auto in_order = [](const ColdWrites::Write& a, const ColdWrites::Write& b) {
+    return a.order != b.order ? a.order < b.order : a.key < b.key;
+  };
+  produce([&](ColdWrites writes) {
+    if (const auto [first, end] = writes.forgotten_; first < end) {
+      database_->Iterate(Bound(writes.table_, writes.group_, 'd', first), Bound(writes.table_, writes.group_, 'd', end),
+                         [&](std::string_view entry, std::string_view) {
+                           Check(file().Delete(entry));
+                           return true;
+                         });
+    }
+    std::ranges::sort(writes.deadlines_, in_order);
+    for (const ColdWrites::Write& write : writes.deadlines_) Check(file().Put(write.key, ""));
+    std::ranges::sort(writes.records_, in_order);
+    for (const ColdWrites::Write& write : writes.records_)
+      Check(write.value.empty() ? file().Delete(write.key) : file().Put(write.key, write.value));
+  });
   if (!is_open) return;
-  Check(file.Finish());
+  Check(writer.Finish());
   rocksdb::IngestExternalFileOptions ingest;
   ingest.move_files = true;
   ingest.write_global_seqno = false;

@@ -26,6 +26,16 @@ struct Key {
   size_t group() const { return hash >> 24; }
 };
 
+// Some key groups of one table.
+struct KeyRange {
+  size_t table = 0;
+  size_t first_group = 0;
+  size_t groups = 0;
+
+  size_t end_group() const { return first_group + groups; }
+  bool Holds(const Key& key) const { return key.group() - first_group < groups; }
+};
+
 void HashKeys(const EncodedRows& rows, std::vector<Key>& keys);
 
 // A record is known by the address of its payload, which this header precedes and its key follows.

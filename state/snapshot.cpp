@@ -33,11 +33,10 @@ Snapshot::File Copy(FileSystem& from_files, const std::string& from, FileSystem&
 Buffer Serialise(const Snapshot& snapshot) {
   Buffer out;
   out.AppendSized(snapshot.description);
-  out.AppendVarint(snapshot.memory_bytes);
   out.AppendVarint(snapshot.tables.size());
   for (const Snapshot::Table& table : snapshot.tables) {
     out.AppendVarint(table.rows);
-    out.AppendFixed(table.expired_to);
+    out.AppendVarint(table.memory_bytes);
   }
   for (const Snapshot::File& file : snapshot.files) {
     out.AppendSized(file.name);
@@ -53,9 +52,8 @@ Buffer Serialise(const Snapshot& snapshot) {
 Snapshot ReadSnapshot(FileSystem& files, const std::string& path) {
   const std::string payload = ReadSealedFile(files, path, kSnapshot);
   ByteReader in(payload);
-  Snapshot snapshot{std::string(in.ReadSized()), in.ReadVarint()};
-  for (uint64_t left = in.ReadVarint(); left > 0; --left)
-    snapshot.tables.push_back({in.ReadVarint(), in.ReadFixed<int64_t>()});
+  Snapshot snapshot{std::string(in.ReadSized())};
+  for (uint64_t left = in.ReadVarint(); left > 0; --left) snapshot.tables.push_back({in.ReadVarint(), in.ReadVarint()});
   while (!in.AtEnd()) {
     snapshot.files.push_back(
         {std::string(in.ReadSized()), std::string(in.ReadSized()), in.ReadVarint(), in.ReadFixed<uint64_t>()});

@@ -10,7 +10,7 @@ namespace weir {
 struct Snapshot {
   struct Table {
     uint64_t rows = 0;
-    int64_t expired_to = INT64_MIN;
+    uint64_t memory_bytes = 0;  // That it would take in the cache.
   };
   struct File {
     std::string name;         // In RocksDB's folder.
@@ -20,7 +20,6 @@ struct Snapshot {
   };
 
   std::string description;
-  uint64_t memory_bytes = 0;  // That the whole state took in the cache, or more.
   std::vector<Table> tables;
   std::vector<File> files;
 };

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <charconv>
 #include <future>
+#include <mutex>
+#include <ranges>
 #include <set>
 
+#include "checkpoint/sealed_file.h"
 #include "engine/core/error.h"
-#include "state/changelog.h"
 #include "state/snapshot.h"
+#include "state/state_table.h"
 #include "state/work_folder.h"
 
 namespace weir {
@@ -16,14 +19,23 @@ namespace {
 constexpr std::string_view kChanges = ".changes";
 constexpr std::string_view kSnapshot = ".snapshot";
 
+int64_t VersionOf(const FileInfo& file) {
+  int64_t version = 0;
+  std::from_chars(file.name.data(), file.name.data() + file.name.size(), version);
+  return version;
+}
+
 bool IsDamage(const Error& error) { return error.code() == "CHECKPOINT_DAMAGED"; }
 
 }  // namespace
 
-class StateStore::Impl {
+class StateStore::Impl final : private ShardBacking {
  public:
   Impl(FileSystem& files, ThreadPool& pool, StateOptions options)
-      : files_(files), pool_(pool), options_(std::move(options)), snapshot_files_(files, options_.folder + "/files") {}
+      : files_(files),
+        pool_(pool),
+        options_(std::move(options)),
+        snapshot_files_(files, options_.folder + "/files", work_.files()) {}
 
   ~Impl() {
     options_.budget->Update(budgeted_, 0);
@@ -31,8 +43,9 @@ class StateStore::Impl {
   }
 
   StateTable& Declare(TableSpec spec) {
-    description_ += fmt::format("  {}\n", spec.description);
-    StateTable& table = tables_.emplace_back(std::move(spec), tables_.size(), ShardCount(pool_.size()), true);
+    specs_.push_back(spec);
+    StateTable& table = tables_.emplace_back(std::move(spec), tables_.size(), ShardCount(pool_.size()),
+                                             static_cast<ShardBacking*>(this));
     for (size_t i = 0; i < table.shard_count(); ++i) shards_.push_back(&table.shard(i));
     return table;
   }
@@ -48,19 +61,23 @@ class StateStore::Impl {
     if (tables_.empty() && (changelogs.empty() || *changelogs.begin() > version)) return;
     last_snapshot_ = RestoreSnapshot(version);
     for (int64_t next = last_snapshot_ + 1; next <= version; ++next) {
-      if (!changelogs.contains(next)) FailMissing(next, changelogs.empty());
-      bytes_since_snapshot_ += ReplayChangelog(files_, Path(next, kChanges), description_, shards_, pool_);
-      if (OverBudget()) Spill();
+      if (!changelogs.contains(next)) FailMissing(next, changelogs);
+      Replay(Path(next, kChanges));
     }
     files_.MakeFolders(options_.folder);
+    RemoveUnsealedFiles(files_, options_.folder);
     DiscardAfter(version);
+    description_ = EncodeDescription(specs_);
+    StartChangelog(version + 1);
   }
 
   std::function<void()> EndBatch(int64_t version) {
     if (tables_.empty()) return [] {};
-    const auto changelog = std::make_shared<const Changelog>(MakeChangelog(description_, shards_, pool_));
-    bytes_since_snapshot_ += changelog->changed_bytes;
-    return [&files = files_, path = Path(version, kChanges), changelog] { WriteChangelog(files, path, *changelog); };
+    ForEachShard(&StateShard::EndBatch);
+    bytes_since_snapshot_ += changelog_->changed_bytes();
+    auto store = [path = Path(version, kChanges), changelog = std::move(changelog_)] { changelog->Store(path); };
+    StartChangelog(version + 1);
+    return store;
   }
 
   bool NeedsMaintenance(int64_t version) {
@@ -80,8 +97,11 @@ class StateStore::Impl {
 
   void RequireFit() const {
     const std::set<int64_t> changelogs = Versions(kChanges);
-    if (!changelogs.empty()) return RequireChangelogFits(files_, Path(*changelogs.rbegin(), kChanges), description_);
-    if (!tables_.empty()) FailMissing(1, /*has_none=*/true);
+    if (!changelogs.empty()) {
+      const std::string newest = Path(*changelogs.rbegin(), kChanges);
+      return FollowDescription(ReadChangelogDescription(files_, newest), specs_, newest);
+    }
+    if (!tables_.empty()) FailMissing(1, changelogs);
   }
 
   std::vector<StateReport> Report() const {
@@ -111,11 +131,61 @@ class StateStore::Impl {
     return fmt::format("{}/{}{}", options_.folder, version, ending);
   }
 
-  uint64_t AllowedBytes() {
-    const uint64_t before = std::exchange(budgeted_, size().memory_bytes);
-    return options_.budget->Update(before, budgeted_);
+  ChangelogWriter* changelog() override { return changelog_.get(); }
+
+  // RocksDB is opened when it is first needed, which keeps a small query's start quick.
+  ColdStore& ColdStoreToWrite() override {
+    const std::lock_guard lock(cold_mutex_);
+    FinishSaving();  // A snapshot must get nothing newer than itself.
+    if (!cold_) {
+      work_.files().Remove(work_.path() + "/db");  // What a damaged snapshot left.
+      OpenColdStore();
+    }
+    return *cold_;
   }
-  bool OverBudget() { return size().memory_bytes > AllowedBytes(); }
+
+  void OpenColdStore() {
+    cold_ = std::make_unique<ColdStore>(work_.path() + "/db", options_.rocksdb_env, options_.budget->rocksdb_bytes());
+  }
+
+  // A shard that is much smaller than the others would give little.
+  bool MustSpill(uint64_t bytes_before, uint64_t bytes) override {
+    const std::lock_guard lock(budget_mutex_);
+    const uint64_t before = std::exchange(budgeted_, budgeted_ + bytes - bytes_before);
+    return budgeted_ > options_.budget->Update(before, budgeted_) && 2 * bytes * shards_.size() >= budgeted_;
+  }
+
+  bool HasRoomForShardsOf(uint64_t bytes) override {
+    const std::lock_guard lock(budget_mutex_);
+    const uint64_t allowed = AllowedBytes();
+    return bytes * ShardCount(pool_.size()) <= allowed / 2 && budgeted_ + bytes <= allowed;
+  }
+
+  uint64_t AllowedBytes() const { return options_.budget->Update(budgeted_, budgeted_); }
+  bool OverBudget() const { return budgeted_ > AllowedBytes(); }
+
+  void StartChangelog(int64_t version) {
+    // The last batch's may still be in memory too.
+    const size_t part_bytes = options_.budget->changelog_bytes() / 2;
+    changelog_ = std::make_shared<ChangelogWriter>(files_, Path(version, ""), description_, part_bytes);
+  }
+
+  void ForEachShard(const std::function<void(StateShard&)>& task) {
+    pool_.ParallelFor(shards_.size(), [&](size_t index, size_t /*worker*/) { task(*shards_[index]); });
+  }
+
+  void Replay(const std::string& path) {
+    ReadChangelog(
+        files_, path, [&](std::string_view description) { FollowDescription(description, specs_, path); },
+        [&](std::span<const ChangeBlock> blocks) {
+          for (const ChangeBlock& block : blocks) bytes_since_snapshot_ += block.size;
+          ForEachShard([&](StateShard& shard) {
+            Buffer scratch;
+            for (const ChangeBlock& block : blocks) shard.Replay(block, scratch);
+            shard.EndBatch();
+          });
+        });
+  }
 
   // Rewriting a large state pays only once its changelogs have outgrown it.
   bool SnapshotIsDue(int64_t version) const {
@@ -129,24 +199,38 @@ class StateStore::Impl {
   std::set<int64_t> Versions(std::string_view ending) const {
     std::set<int64_t> versions;
     for (const FileInfo& file : files_.List(options_.folder)) {
-      int64_t version = 0;
-      const char* end = file.name.data() + file.name.size();
-      const char* rest = std::from_chars(file.name.data(), end, version).ptr;
-      if (version > 0 && std::string_view(rest, end) == ending) versions.insert(version);
+      if (const int64_t version = VersionOf(file); version > 0 && file.name == fmt::format("{}{}", version, ending))
+        versions.insert(version);
     }
     return versions;
   }
 
-  [[noreturn]] void FailMissing(int64_t version, bool has_none) const {
+  // Removes the changelogs and their parts from version `first` to `last`, and returns whether there were any.
+  bool RemoveChangelogs(int64_t first, int64_t last) {
+    bool removed = false;
+    for (const FileInfo& file : files_.List(options_.folder)) {
+      const bool of_changelog = file.name.ends_with(kChanges) || file.name.ends_with(kChangelogPart);
+      if (!of_changelog || VersionOf(file) < first || VersionOf(file) > last) continue;
+      files_.Remove(options_.folder + "/" + file.name);
+      removed = true;
+    }
+    return removed;
+  }
+
+  [[noreturn]] void FailMissing(int64_t version, const std::set<int64_t>& changelogs) const {
     if (skipped_snapshot_) throw Error(*skipped_snapshot_);
-    throw Error(
-        {.code = has_none ? "STATE_SCHEMA_NOT_COMPATIBLE" : "CHECKPOINT_DAMAGED",
-         .place = Path(version, kChanges),
-         .cause =
-             has_none
-                 ? "the query needs state, but the checkpoint has none: it was removed, or the query had none before"
-                 : "this changelog of the state is missing",
-         .remedy = "restore the checkpoint or the query, or start afresh with a new checkpoint and output folder"});
+    Error::Details missing{
+        "CHECKPOINT_DAMAGED", Path(version, kChanges), "this changelog of the state is missing",
+        "restore the checkpoint or the query, or start afresh with a new checkpoint and output folder"};
+    if (changelogs.empty()) {
+      missing.code = "STATE_SCHEMA_NOT_COMPATIBLE";
+      missing.cause =
+          "the query needs state, but the checkpoint has none: it was removed, or the query had none before";
+    } else if (*changelogs.begin() > version) {
+      missing.cause +=
+          fmt::format(", as is the snapshot that would stand for it, {}", Path(*changelogs.begin() - 1, kSnapshot));
+    }
+    throw Error(missing);
   }
 
   // Loads the newest sound snapshot up to `version`, and returns its version; 0 for none.
@@ -156,21 +240,20 @@ class StateStore::Impl {
       Snapshot snapshot;
       try {
         snapshot = ReadSnapshot(files_, Path(*it, kSnapshot));
-        RequireSameState(snapshot.description, description_, Path(*it, kSnapshot));
+        FollowDescription(snapshot.description, specs_, Path(*it, kSnapshot));
         snapshot_files_.Restore(snapshot, work_.path() + "/db");
       } catch (const Error& error) {
         if (!IsDamage(error)) throw;
         skipped_snapshot_ = error;
         continue;
       }
-      cold_ = std::make_unique<ColdStore>(work_.path() + "/db", options_.rocksdb_env);
-      const bool warm = snapshot.memory_bytes <= AllowedBytes() / 2;
-      pool_.ParallelFor(shards_.size(), [&](size_t index, size_t /*worker*/) {
-        const KeyRange& range = shards_[index]->range();
-        const Snapshot::Table& table = snapshot.tables.at(range.table);
-        // Only the sum over a table's shards is ever used.
-        shards_[index]->Restore(*cold_, range.first_group == 0 ? table.rows : 0, table.expired_to, warm);
-      });
+      OpenColdStore();
+      const auto shards = static_cast<uint64_t>(ShardCount(pool_.size()));
+      for (size_t i = 0; i < shards_.size(); ++i) {
+        const Snapshot::Table& table = snapshot.tables.at(i / shards);
+        shards_[i]->Restore(*cold_, static_cast<int64_t>((table.rows + i % shards) / shards),
+                            table.memory_bytes / std::max<uint64_t>(table.rows, 1));
+      }
       return *it;
     }
     return 0;
@@ -178,43 +261,19 @@ class StateStore::Impl {
 
   void DiscardAfter(int64_t version) {
     bool removed = false;
-    for (const std::string_view ending : {kSnapshot, kChanges}) {
-      for (const int64_t stored : Versions(ending)) {
-        if (stored <= version) continue;
-        files_.Remove(Path(stored, ending));
-        removed = true;
-      }
+    for (const int64_t stored : Versions(kSnapshot)) {
+      if (stored <= version) continue;
+      files_.Remove(Path(stored, kSnapshot));
+      removed = true;
     }
-    if (removed) files_.SyncFolder(options_.folder);
+    if (RemoveChangelogs(version + 1, INT64_MAX) || removed) files_.SyncFolder(options_.folder);
   }
 
-  // RocksDB is opened when it is first needed, which keeps a small query's start quick.
-  ColdStore& Cold() {
-    if (!cold_) {
-      LocalFileSystem().Remove(work_.path() + "/db");  // What a damaged snapshot left.
-      cold_ = std::make_unique<ColdStore>(work_.path() + "/db", options_.rocksdb_env);
-    }
-    return *cold_;
-  }
-
-  std::vector<ColdWrites> TakeUnsaved(Shards shards) {
-    std::vector<ColdWrites> writes(shards.size());
-    pool_.ParallelFor(shards.size(),
-                      [&](size_t index, size_t /*worker*/) { writes[index] = shards[index]->TakeUnsaved(); });
-    return writes;
-  }
-
-  // Empties the caches of the largest shards until half of the budget is free.
+  // For when other queries have grown, or the shards were pinned.
   void Spill() {
-    FinishSaving();
     std::vector<StateShard*> largest = shards_;
     std::ranges::sort(largest, std::greater(), &StateShard::memory_bytes);
-    for (StateShard* shard : largest) {
-      if (size().memory_bytes <= AllowedBytes() / 2) break;
-      std::vector<ColdWrites> writes = TakeUnsaved({&shard, 1});
-      Cold().Write(writes);
-      shard->DropCache(Cold());
-    }
+    for (size_t i = 0; i < largest.size() && OverBudget(); ++i) largest[i]->Spill();
   }
 
   void FinishSaving() {
@@ -222,34 +281,41 @@ class StateStore::Impl {
   }
 
   void StartSnapshot(int64_t version, int64_t oldest_needed) {
-    const bool reads_cold_store = std::ranges::any_of(shards_, &StateShard::reads_cold_store);
-    Snapshot snapshot{description_, reads_cold_store ? UINT64_MAX : size().memory_bytes};
+    Snapshot snapshot{description_};
     snapshot.tables.resize(tables_.size());
     for (const StateShard* shard : shards_) {
-      Snapshot::Table& table = snapshot.tables[shard->range().table];
-      table.rows += shard->rows();
-      table.expired_to =
-          shard->range().first_group == 0 ? shard->expired_to() : std::min(table.expired_to, shard->expired_to());
+      snapshot.tables[shard->range().table].rows += shard->rows();
+      snapshot.tables[shard->range().table].memory_bytes += shard->BytesIfAllCached();
     }
-    std::vector<ColdWrites> writes = TakeUnsaved(shards_);
-    ColdStore& cold = Cold();
+    ColdStore& cold = ColdStoreToWrite();
+    std::vector<std::vector<ColdWrites>> writes(shards_.size());
     // A shard that reads it must not find there what it has erased.
-    if (reads_cold_store) {
-      cold.Write(writes);
-      writes.clear();
+    if (std::ranges::any_of(shards_, &StateShard::reads_cold_store)) {
+      cold.Write([&](const ColdStore::WritesTaker& take) {
+        for (StateShard* shard : shards_) shard->TakeUnsaved(take);
+      });
+    } else {
+      pool_.ParallelFor(shards_.size(), [&](size_t index, size_t /*worker*/) {
+        shards_[index]->TakeUnsaved([&](ColdWrites group) { writes[index].push_back(std::move(group)); });
+      });
     }
     last_snapshot_ = version;
     bytes_since_snapshot_ = 0;
-    saving_ = std::async(std::launch::async,
-                         [this, &cold, version, oldest_needed, snapshot, writes = std::move(writes)]() mutable {
-                           const std::string links = work_.path() + "/snapshot";
-                           cold.Write(writes);
-                           LocalFileSystem().Remove(links);
-                           cold.Checkpoint(links);
-                           snapshot_files_.Save(links, std::move(snapshot), Path(version, kSnapshot));
-                           LocalFileSystem().Remove(links);
-                           Trim(std::min(oldest_needed, version - 1));
-                         });
+    saving_ = std::async(std::launch::async, [=, this, writes = std::move(writes)]() mutable {
+      cold_->Write([&](const ColdStore::WritesTaker& take) {
+        for (ColdWrites& group : std::views::join(writes)) take(std::move(group));
+      });
+      SaveSnapshot(version, std::move(snapshot));
+      Trim(std::min(oldest_needed, version - 1));
+    });
+  }
+
+  void SaveSnapshot(int64_t version, Snapshot snapshot) {
+    const std::string links = work_.path() + "/snapshot";
+    work_.files().Remove(links);
+    cold_->Checkpoint(links);
+    snapshot_files_.Save(links, std::move(snapshot), Path(version, kSnapshot));
+    work_.files().Remove(links);
   }
 
   // Keeps what rebuilds each version from `oldest_needed` on.
@@ -269,17 +335,18 @@ class StateStore::Impl {
         if (!IsDamage(error)) throw;
       }
     }
-    for (const int64_t version : Versions(kChanges)) {
-      if (version <= base) files_.Remove(Path(version, kChanges));
-    }
+    RemoveChangelogs(1, base);
     snapshot_files_.RemoveAllBut(kept);
   }
 
   FileSystem& files_;
   ThreadPool& pool_;
   StateOptions options_;
-  std::string description_;
-  WorkFolder work_{options_.folder_is_shared ? "" : options_.folder};
+  std::vector<TableSpec> specs_;
+  std::string description_;  // Encoded, once the stored state has settled the places of its parts.
+  std::shared_ptr<ChangelogWriter> changelog_;
+  WorkFolder work_{options_.folder_is_shared ? "" : options_.folder, files_};
+  std::mutex cold_mutex_;
   std::unique_ptr<ColdStore> cold_;
   std::deque<StateTable> tables_;
   std::vector<StateShard*> shards_;
@@ -287,6 +354,7 @@ class StateStore::Impl {
   std::optional<Error> skipped_snapshot_;
   int64_t last_snapshot_ = 0;
   uint64_t bytes_since_snapshot_ = 0;
+  std::mutex budget_mutex_;
   uint64_t budgeted_ = 0;  // What the budget was last told.
   std::future<void> saving_;
 };

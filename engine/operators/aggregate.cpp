@@ -6,6 +6,60 @@
 namespace weir {
 namespace {
 
+// The partial groups of a batch: a table for each worker or, if the aggregates must see their rows in order, for each
+// task.
+class Partials {
+ public:
+  Partials(const AggregateLayout& layout, size_t workers) : layout_(layout), workers_(workers) {}
+
+  // nullptr if the rows are better sent to their shards one by one, which a sliding window's never are.
+  PartialGroups* For(const Lane& lane, bool slides) {
+    if (sends_rows_) return nullptr;
+    Worker& worker = workers_[lane.worker];
+    if (worker.used == 0 || (layout_.order_sensitive() && worker.tables[worker.used - 1].task != lane.task)) {
+      if (worker.used == worker.tables.size()) worker.tables.emplace_back(&layout_);
+      worker.tables[worker.used++].task = lane.task;
+    }
+    PartialGroups& groups = worker.tables[worker.used - 1].groups;
+    return slides || layout_.order_sensitive() || groups.pays() ? &groups : nullptr;
+  }
+
+  // At a barrier: the tables that must now be added to the state, in order, and then cleared.
+  std::vector<PartialGroups*> TakeDue(bool is_last) {
+    constexpr size_t kBarriersToOwnMemory = 8;  // What they own counts against no limit.
+    std::vector<Table*> tables;
+    for (size_t i = 0; i < workers_.size(); ++i) {
+      for (size_t used = 0; used < workers_[i].used; ++used) tables.push_back(&workers_[i].tables[used]);
+    }
+    const bool due =
+        is_last || layout_.order_sensitive() || (layout_.owns_memory() && ++barriers_ % kBarriersToOwnMemory == 0) ||
+        std::ranges::any_of(tables, [](Table* table) { return table->groups.size() > PartialGroups::kMost; });
+    if (!due) return {};
+    for (size_t i = 0; i < workers_.size(); ++i) workers_[i].used = 0;
+    std::ranges::sort(tables, {}, &Table::task);
+    std::vector<PartialGroups*> groups;
+    for (Table* table : tables) groups.push_back(&table->groups);
+    sends_rows_ |= layout_.order_sensitive() && !std::ranges::all_of(groups, &PartialGroups::pays);
+    return groups;
+  }
+
+ private:
+  struct Table {
+    explicit Table(const AggregateLayout* layout) : groups(layout) {}
+    PartialGroups groups;
+    uint64_t task = 0;
+  };
+  struct Worker {
+    std::deque<Table> tables;
+    size_t used = 0;
+  };
+
+  const AggregateLayout& layout_;
+  PerWorker<Worker> workers_;
+  size_t barriers_ = 0;
+  bool sends_rows_ = false;  // Changed only at a barrier, so that rows and groups keep their order.
+};
+
 class Aggregate final : public Operator {
  public:
   Aggregate(const Plan& plan, const ExecutionOptions& options, OperatorPtr input)
@@ -27,29 +81,27 @@ class Aggregate final : public Operator {
     state_.Begin(batch);
     touched_.assign(state_.streaming() && batch.step != Batch::Step::kWhole ? state_.table().shard_count() : 0, {});
     Exchange exchange(state_.table(), batch.pool.size());
-    PerWorker<PartialGroups> partials(batch.pool.size(), layout_.get());
+    Partials partials(*layout_, batch.pool.size());
     Gather(
         *input_, batch,
         [&](const Chunk& chunk, const Lane& lane) {
           const auto [keys, inputs] = grouping_.Split(chunk, state_, batch, lane);
           if (keys.rows == 0) return;
-          PartialGroups& partial = partials[lane.worker];
-          const bool by_row = layout_->order_sensitive() || (!key_.slides() && !partial.pays());
-          by_row ? exchange.Add(keys, inputs, lane) : partial.Add(keys, inputs.columns);
+          PartialGroups* partial = partials.For(lane, key_.slides());
+          partial != nullptr ? partial->Add(keys, inputs.columns) : exchange.Add(keys, inputs, lane);
         },
         [&] {
           AddRows(exchange, batch);
-          AddPartials(partials, PartialGroups::kMost, batch);
+          AddPartials(partials.TakeDue(/*is_last=*/false), batch);
         });
-    AddPartials(partials, 0, batch);
+    AddPartials(partials.TakeDue(/*is_last=*/true), batch);
     touched_.empty() ? Emit(batch, out) : EmitTouched(batch, out);
     state_.End();
   }
 
  private:
   std::string Describe(const Plan& plan) const {
-    return fmt::format("aggregate [{}] by [{}]{}", layout_->Describe(),
-                       DescribeColumns(plan, plan.As<plan::Aggregate>()->keys),
+    return fmt::format("aggregate by [{}]{}", DescribeColumns(plan, plan.As<plan::Aggregate>()->keys),
                        key_.grid() ? ", window first"
                        : closes_   ? ", event time first"
                                    : "");
@@ -73,27 +125,29 @@ class Aggregate final : public Operator {
     });
   }
 
-  // Does nothing unless some worker has more than `tolerated` groups.
-  void AddPartials(PerWorker<PartialGroups>& partials, size_t tolerated, Batch& batch) {
-    size_t most = 0;
-    for (size_t i = 0; i < partials.size(); ++i) most = std::max(most, partials[i].size());
-    if (most <= tolerated) return;
+  void AddPartials(std::span<PartialGroups* const> partials, Batch& batch) {
+    if (partials.empty()) return;
     StateTable& table = state_.table();
     const int64_t closed_to = closes_ ? state_.late_watermark() : kNoWatermark;
     batch.pool.ParallelFor(partials.size(),
-                           [&](size_t i, size_t /*worker*/) { partials[i].Divide(table, key_, closed_to); });
+                           [&](size_t i, size_t /*worker*/) { partials[i]->Divide(table, key_, closed_to); });
     batch.pool.ParallelFor(table.shard_count(), [&](size_t shard, size_t /*worker*/) {
-      std::vector<char*> records;
-      for (size_t i = 0; i < partials.size(); ++i) {
-        const PartialGroups::Share& share = partials[i].share(shard);
-        for (size_t first = 0; first < share.keys.size(); first += kChunkRows) {
-          const size_t count = std::min(kChunkRows, share.keys.size() - first);
-          Fetch(table.shard(shard), std::span(share.keys).subspan(first, count), records);
-          layout_->Merge(records, std::span(share.records).subspan(first, count));
-        }
-      }
+      std::vector<std::span<const Key>> keys;
+      for (const PartialGroups* partial : partials) keys.emplace_back(partial->share(shard).keys);
+      WorkOn(table.shard(shard), keys, batch, [&] {
+        for (const PartialGroups* partial : partials) Merge(partial->share(shard), table.shard(shard));
+      });
     });
-    for (size_t i = 0; i < partials.size(); ++i) partials[i].Clear();
+    batch.pool.ParallelFor(partials.size(), [&](size_t i, size_t /*worker*/) { partials[i]->Clear(); });
+  }
+
+  void Merge(const PartialGroups::Share& share, StateShard& shard) {
+    std::vector<char*> records;
+    for (size_t first = 0; first < share.keys.size(); first += kChunkRows) {
+      const size_t count = std::min(kChunkRows, share.keys.size() - first);
+      Fetch(shard, std::span(share.keys).subspan(first, count), records);
+      layout_->Merge(records, std::span(share.records).subspan(first, count));
+    }
   }
 
   void Emit(Batch& batch, Consumer& out) {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "engine/core/text.h"
-
 namespace weir {
 namespace {
 
-size_t StateBytes(const AggregateCall& call) { return (call.aggregator->traits().state_bytes + 7) & ~size_t{7}; }
+size_t StateBytes(const AggregateCall& call) {
+  return (std::max<size_t>(call.aggregator->traits().state_bytes, 1) + 7) & ~size_t{7};
+}
 bool OwnsMemory(const AggregateCall& call) { return call.aggregator->traits().owns_memory; }
 
 size_t TotalBytes(const std::vector<AggregateCall>& calls) {
@@ -37,18 +37,15 @@ AggregateLayout::AggregateLayout(const std::vector<AggregateCall>& calls, const 
   }
   std::ranges::stable_sort(parts_, {}, &Part::text);
   size_t offset = 0;
+  std::vector<ValueParts::Part> stored;
   for (Part& part : parts_) {
+    stored.push_back({part.text, part.owns_memory ? 0 : part.bytes / 8});
     part.offset = std::exchange(offset, offset + part.bytes);
     part.first_input = inputs_.size();
     for (const ExprPtr& arg : part.call.args) inputs_.push_back(Guarded(arg, part.call.filter));
     if (part.call.filter) inputs_.push_back(part.call.filter);
   }
-}
-
-std::string AggregateLayout::Describe() const {
-  std::vector<std::string> texts;
-  for (const Part& part : parts_) texts.push_back(part.text);
-  return JoinText(texts, ", ");
+  stored_ = std::make_shared<ValueParts>(std::move(stored));
 }
 
 void AggregateLayout::Update(Records records, std::span<const ColumnPtr> inputs) const {
@@ -80,17 +77,30 @@ std::vector<ColumnPtr> AggregateLayout::Finish(Records records) const {
 }
 
 void AggregateLayout::Save(const char* record, Buffer& out) const {
-  if (!owns_memory()) return SaveWords(record, bytes(), out);
-  for (const Part& part : parts_) {
-    part.owns_memory ? part.call.aggregator->Save(record + part.offset, out)
+  if (!owns_memory() && !stored_->has_gaps()) return SaveWords(record, bytes(), out);
+  for (const ValueParts::Place& place : stored_->places()) {
+    if (!place.part) {
+      const size_t zeros = std::max<size_t>(place.words, 1);
+      std::memset(out.Extend(zeros), 0, zeros);
+      continue;
+    }
+    const Part& part = parts_[*place.part];
+    part.owns_memory ? WriteSized(out, [&] { part.call.aggregator->Save(record + part.offset, out); })
                      : SaveWords(record + part.offset, part.bytes, out);
   }
 }
 
 void AggregateLayout::Load(char* record, ByteReader& in) const {
-  for (const Part& part : parts_) {
-    part.owns_memory ? part.call.aggregator->Load(record + part.offset, in)
-                     : LoadWords(record + part.offset, part.bytes, in);
+  for (const ValueParts::Place& place : stored_->places()) {
+    const Part* part = place.part ? &parts_[*place.part] : nullptr;
+    if (place.words == 0) {
+      ByteReader own(in.ReadSized());
+      if (part != nullptr) part->call.aggregator->Load(record + part->offset, own);
+    } else if (part != nullptr) {
+      LoadWords(record + part->offset, part->bytes, in);
+    } else {
+      for (size_t i = 0; i < place.words; ++i) in.ReadVarint();
+    }
   }
 }
 

@@ -16,7 +16,6 @@ class AggregateLayout final : public Payload {
   // What to evaluate for Update: the arguments and the filters.
   const std::vector<ExprPtr>& inputs() const { return inputs_; }
   bool order_sensitive() const { return order_sensitive_; }
-  std::string Describe() const;
 
   // Adds row i of `inputs` to record i.
   void Update(Records records, std::span<const ColumnPtr> inputs) const;
@@ -25,6 +24,7 @@ class AggregateLayout final : public Payload {
 
   void Save(const char* record, Buffer& out) const override;
   void Load(char* record, ByteReader& in) const override;
+  ValueParts* parts() const override { return stored_.get(); }
   void Destroy(char* record) const override;  // May be called whether or not it owns_memory().
   size_t OwnedBytes(const char* record) const override;
 
@@ -40,6 +40,7 @@ class AggregateLayout final : public Payload {
   };
 
   std::vector<Part> parts_;
+  std::shared_ptr<ValueParts> stored_;
   std::vector<ExprPtr> inputs_;
   bool order_sensitive_ = false;
 };

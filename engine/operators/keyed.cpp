@@ -94,13 +94,14 @@ int64_t KeyedState::Lagged(int64_t watermark) const {
 
 void KeyedState::Begin(Batch& batch) {
   if (!streaming_) {
-    temporary_ = std::make_unique<StateTable>(spec_, 0, ShardCount(batch.pool.size()), /*durable=*/false);
+    temporary_ = std::make_unique<StateTable>(spec_, 0, ShardCount(batch.pool.size()), /*backing=*/nullptr);
     table_ = temporary_.get();
     return;
   }
   watermark_ = Lagged(batch.watermark);
   late_watermark_ = Lagged(batch.late_watermark);
   closing_ = batch.closes();
+  for (size_t i = 0; i < table_->shard_count(); ++i) table_->shard(i).Pin(batch.step != Batch::Step::kWhole);
   if (!ttl_ || !batch.opens()) return;
   ttl_deadline_ = batch.now + std::min(*ttl_, kNever - batch.now);
   ForEachShard(batch, Nowhere(), [&](StateShard& shard, Lane& /*lane*/) { shard.Expire(batch.now, nullptr); });
@@ -124,7 +125,10 @@ std::optional<Selection> KeyedState::OnTimeRows(const Column& times, const Chunk
 }
 
 void KeyedState::ForEachShard(Batch& batch, Consumer& out, const std::function<void(StateShard&, Lane&)>& task) {
-  batch.RunTasks(table_->shard_count(), out, [&](size_t index, Lane& lane) { task(table_->shard(index), lane); });
+  batch.RunTasks(table_->shard_count(), out, [&](size_t index, Lane& lane) {
+    task(table_->shard(index), lane);
+    table_->shard(index).Settle();
+  });
 }
 
 void KeyedState::Close(StateShard& shard, const RecordVisitor& last_look) const {
@@ -170,8 +174,18 @@ void Exchange::Drain(Batch& batch, Consumer& out, const Handler& handle) {
   for (size_t worker = 0; worker < scratch_.size(); ++worker) used |= std::exchange(scratch_[worker].used, false);
   batch.RunTasks(used ? pieces_.size() : 0, out, [&](size_t index, Lane& lane) {
     const std::vector<Piece> pieces = pieces_[index].Take();
-    if (!pieces.empty()) handle(table_.shard(index), pieces, lane);
+    if (pieces.empty()) return;
+    std::vector<std::span<const Key>> keys;
+    for (const Piece& piece : pieces) keys.emplace_back(piece.keys);
+    WorkOn(table_.shard(index), keys, batch, [&] { handle(table_.shard(index), pieces, lane); });
   });
+}
+
+void WorkOn(StateShard& shard, StateShard::KeyLists keys, Batch& batch, const std::function<void()>& work) {
+  const uint64_t before = shard.memory_bytes();
+  shard.Work(keys, work);
+  // A stream's state has a budget of its own, and spills.
+  if (!shard.can_spill()) batch.Hold(static_cast<int64_t>(shard.memory_bytes() - before));
 }
 
 Consumer& Nowhere() {

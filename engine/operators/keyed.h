@@ -86,7 +86,7 @@ class Exchange {
   Exchange(StateTable& table, size_t workers);
 
   void Add(const Chunk& keys, const Chunk& rows, const Lane& lane);
-  // `handle` may push to `out`.
+  // `handle` may push to `out`, and fetch the keys of its pieces.
   void Drain(Batch& batch, Consumer& out, const Handler& handle);
 
  private:
@@ -101,6 +101,9 @@ class Exchange {
   PerWorker<Scratch> scratch_;
   std::vector<Ordered<Piece>> pieces_;  // By shard.
 };
+
+// StateShard::Work, within the batch's limit on memory.
+void WorkOn(StateShard& shard, StateShard::KeyLists keys, Batch& batch, const std::function<void()>& work);
 
 // For tasks that push nothing.
 Consumer& Nowhere();

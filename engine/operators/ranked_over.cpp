@@ -34,8 +34,10 @@ class RankedOver final : public PartitionedOver {
 
   void EndBatch(StateShard& shard, const Batch& batch, Consumer& out, const Lane& lane) const override {
     if (top_)
-      shard.VisitChanged(
-          [&](std::span<char* const> records) { KeepTop(records, batch, updates_ ? &out : nullptr, lane); });
+      shard.VisitChanged([&](std::span<char* const> records) {
+        for (char* record : records) shard.MarkChanged(record);
+        KeepTop(records, batch, updates_ ? &out : nullptr, lane);
+      });
     state().Close(shard, [&](std::span<char* const> records) {
       if (!updates_) out.Push(functions().Compute(SortAll(RowsOf(records), batch, lane), batch, lane), lane);
     });

@@ -101,6 +101,8 @@ class SessionPayload final : public Payload {
     }
   }
 
+  ValueParts* parts() const override { return layout_.parts(); }
+
   void Destroy(char* payload) const override {
     SessionList sessions = ListIn(payload);
     sessions.Remove(0, sessions.size());
@@ -129,9 +131,7 @@ class SessionAggregate final : public Operator {
         closes_(mode_ != OutputMode::kComplete && FindEventTime({&session_, 1}, plan.input())),
         payload_(std::make_shared<SessionPayload>(
             AggregateLayout(plan.As<plan::Aggregate>()->calls, plan.streaming ? InputOrigins(plan) : ColumnTexts()))),
-        state_(plan, options,
-               {fmt::format("sessions of [{}] by [{}]", payload_->layout().Describe(), DescribeColumns(plan, keys_)),
-                payload_, "sessions"},
+        state_(plan, options, {fmt::format("sessions by [{}]", DescribeColumns(plan, keys_)), payload_, "sessions"},
                closes_),
         input_type_(plan.input().row_type()),
         input_(std::move(input)) {

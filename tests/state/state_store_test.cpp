@@ -37,11 +37,16 @@ class Sums {
     std::vector<char*> records;
     shard.Fetch({&key, 1}, records);
     shard.SetDeadline(records[0], deadline);
-    return *reinterpret_cast<int64_t*>(records[0]) += amount;
+    const int64_t sum = *reinterpret_cast<int64_t*>(records[0]) += amount;
+    shard.Settle();
+    return sum;
   }
 
   Contents Expire(int64_t time) {
     return Gather([time](StateShard& shard, const RecordVisitor& visit) { shard.Expire(time, visit); });
+  }
+  Contents Changed() {
+    return Gather([](StateShard& shard, const RecordVisitor& visit) { shard.VisitChanged(visit); });
   }
   Contents All() {
     return Gather([](StateShard& shard, const RecordVisitor& visit) { shard.VisitAll(visit); });
@@ -74,13 +79,16 @@ class Sums {
 
 // Random sums and deadlines, both rising and falling, and then the expiry of all that is due at `time`.
 void PlayBatch(std::mt19937& random, int64_t time, Sums& sums, Contents& model) {
+  Contents changed;
   for (size_t left = random() % 200; left > 0; --left) {
     const std::string name = std::string(random() % 3 * 100, '.') + std::to_string(random() % 100);
     Entry& entry = model[name];
     entry.sum += 1 + static_cast<int64_t>(left);
     entry.deadline = random() % 5 == 0 ? kNever : time - 5 + static_cast<int64_t>(random() % 60);
     ASSERT_EQ(sums.Add(name, 1 + static_cast<int64_t>(left), entry.deadline), entry.sum);
+    changed[name] = entry;
   }
+  ASSERT_EQ(sums.Changed(), changed);
   Contents due;
   std::erase_if(model, [&](const auto& entry) { return entry.second.deadline <= time && due.insert(entry).second; });
   ASSERT_EQ(sums.Expire(time), due);
@@ -103,23 +111,42 @@ TEST(StateStore, AgreesWithAMapThroughSnapshotsSpillsRestartsAndReplays) {
       const bool lost = random() % 6 == 0;
       if (!lost) versions.push_back(model);
       if (!lost && random() % 3 != 0) continue;
-      options.budget = std::make_shared<StateBudget>(random() % 2 == 0 ? 20'000 : 1 << 30);
+      options.budget = std::make_shared<StateBudget>(random() % 2 == 0 ? 120'000 : 1 << 30);
       sums.emplace(options, std::ssize(versions) - 1, random() % 2 == 0 ? 1 : 5);
     }
     EXPECT_EQ(sums->All(), versions.back());
   }
 }
 
-TEST(StateStore, StaysWithinItsBudget) {
+TEST(StateStore, StaysWithinItsBudgetThroughOneHugeBatchItsRecoveryAndItsExpiry) {
+  constexpr uint64_t kBudget = 800'000;
+  constexpr int kKeys = 60'000;
   const ScratchFolder folder;
-  Sums sums({.folder = folder / "state", .budget = std::make_shared<StateBudget>(200'000)}, 0);
-  for (int batch = 0; batch < 10; ++batch) {
-    for (int i = 0; i < 4000; ++i) sums.Add(std::to_string(batch * 4000 + i), 1);
-    sums.Commit();
-    EXPECT_LE(sums.size().memory_bytes, 200'000);
+  const StateOptions options{.folder = folder / "state", .budget = std::make_shared<StateBudget>(kBudget)};
+  std::optional<Sums> sums(std::in_place, options, 0);
+  for (int i = 0; i < kKeys + 100; ++i) {
+    sums->Add(std::to_string(i % kKeys), 1, /*deadline=*/5);
+    ASSERT_LE(sums->size().memory_bytes, kBudget);
   }
-  EXPECT_EQ(sums.size().rows, 40'000);
-  EXPECT_EQ(sums.Add("0", 1), 2);
+  EXPECT_EQ(sums->Changed().size(), kKeys);
+  sums->Commit();
+  sums.emplace(options, 1, /*threads=*/3);
+  EXPECT_LE(sums->size().memory_bytes, kBudget);
+  EXPECT_EQ(sums->size().rows, kKeys);
+  EXPECT_EQ(sums->Add("0", 1, 5), 3);
+  EXPECT_EQ(sums->Expire(5).size(), kKeys);
+  EXPECT_LE(sums->size().memory_bytes, kBudget);
+  sums->Commit();
+  sums.emplace(options, 2);
+  EXPECT_TRUE(sums->All().empty());
+}
+
+TEST(ValueParts, KeepsThePlaceOfADroppedPartAndRefusesItBack) {
+  ValueParts fewer({{"max", 2}});
+  ASSERT_TRUE(fewer.Follow({{"list", 0}, {"max", 2}, {"min", 2}}));
+  EXPECT_EQ(fewer.places().size(), 3);
+  EXPECT_EQ(fewer.places()[1].part, 0);
+  EXPECT_FALSE(ValueParts({{"max", 2}, {"min", 2}}).Follow(fewer.Stored()));
 }
 
 TEST(StateStore, RemovesOldFiles) {
