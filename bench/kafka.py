@@ -97,7 +97,7 @@ def _throughput(suite: Suite, topics: Topics, case: Spec, data: Dataset) -> Spec
     if case.get("from_json"):
         ordinary = topics.query("weir", case | {"from_json": False}, data)
         ours = [suite.run_weir(case, query, digest=True) for query in (ordinary, with_from_json(ordinary))]
-        result["same_rows"]["weir"] = ours[0]["digest"] == ours[1]["digest"]
+        result["same_rows"]["ysb"] = ours[0]["digest"] == ours[1]["digest"]
     return result
 
 

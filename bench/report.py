@@ -79,7 +79,7 @@ def _batch_times(engine: str, result: Spec) -> str:
 
 
 def _checked(result: Spec) -> str:
-    return ", ".join(f"{'' if same else 'NOT '}{NAMES[name]}'s" for name, same in result["same_rows"].items())
+    return ", ".join(f"{'' if same else 'NOT '}{NAMES.get(name, name)}'s" for name, same in result["same_rows"].items())
 
 
 def _each(title: str, engines: Iterable[str], cell: Callable[[str, Spec], object]) -> dict[str, Cell]:
