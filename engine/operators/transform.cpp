@@ -1,6 +1,7 @@
 #include "engine/operators/transform.h"
 
 #include <array>
+#include <numeric>
 
 #include "engine/core/clock.h"
 #include "engine/functions/evaluator.h"
@@ -113,6 +114,9 @@ class Transform final : public Operator {
   }
 
  private:
+  using Counts = std::span<const uint32_t>;
+  using Rows = std::span<const std::string_view>;
+
   struct Task {
     Batch& batch;
     StateShard& shard;
@@ -150,9 +154,29 @@ class Transform final : public Operator {
   }
 
   void HandleRows(const RowsByKey::Part& part, const Task& task) const {
+    std::span<const std::string_view> rows = part.rows;
+    for (size_t first = 0; first < part.keys.size(); first += kChunkRows) {
+      const std::span keys = std::span(part.keys).subspan(first, std::min(kChunkRows, part.keys.size() - first));
+      const std::span counts = std::span(part.counts).subspan(first, keys.size());
+      const size_t row_count = std::reduce(counts.begin(), counts.end(), size_t{0});
+      state_.streaming() ? HandleStored(keys, counts, rows.first(row_count), task)
+                         : HandleOnce(keys, counts, rows.first(row_count), task);
+      rows = rows.subspan(row_count);
+    }
+  }
+
+  void HandleStored(std::span<const Key> keys, Counts counts, Rows rows, const Task& task) const {
     std::vector<char*> records;
-    task.shard.Fetch(part.keys, records);
-    Handle(records, part.counts, part.rows, task);
+    task.shard.Fetch(keys, records);
+    HandleRecords(records, counts, rows, task);
+  }
+
+  // A batch query never sees a key again.
+  void HandleOnce(std::span<const Key> keys, Counts counts, Rows rows, const Task& task) const {
+    std::vector<KeyState> fresh(keys.size());
+    std::vector<KeyState*> states;
+    for (KeyState& state : fresh) states.push_back(&state);
+    CallInParts(keys, states, counts, rows, task);
   }
 
   // The others that are due have no state left, or the input has ended for good.
@@ -164,49 +188,55 @@ class Transform final : public Operator {
       task.shard.MarkChanged(record);
       records.push_back(record);
     }
-    Handle(records, std::vector<uint32_t>(records.size()), {}, task);
+    HandleRecords(records, std::vector<uint32_t>(records.size()), {}, task);
   }
 
-  // Calls the handler with a few thousand rows or keys at a time, and fewer if they are large.
-  void Handle(std::span<char* const> records, std::span<const uint32_t> counts, std::span<const std::string_view> rows,
-              const Task& task) const {
-    constexpr size_t kStateBytes = size_t{4} << 20;
-    while (!records.empty()) {
-      size_t keys = 0;
+  void HandleRecords(std::span<char* const> records, Counts counts, Rows rows, const Task& task) const {
+    std::vector<Key> keys;
+    std::vector<KeyState*> states;
+    for (char* record : records) {
+      keys.push_back(task.shard.KeyOf(record));
+      states.push_back(&KeyStatePayload::Open(record));
+    }
+    CallInParts(keys, states, counts, rows, task);
+    for (size_t i = 0; i < records.size(); ++i) task.shard.SetDeadline(records[i], Deadline(*states[i]));
+  }
+
+  // A call has a few thousand rows, and fewer if the states are large.
+  void CallInParts(std::span<const Key> keys, std::span<KeyState* const> states, Counts counts, Rows rows,
+                   const Task& task) const {
+    constexpr size_t kCallRows = 4 * kChunkRows;
+    constexpr size_t kCallStateBytes = size_t{4} << 20;
+    for (size_t first = 0, end = 0; first < keys.size(); first = end) {
+      std::vector<std::string_view> key_bytes;
       size_t row_count = 0;
-      for (size_t bytes = 0;
-           keys < std::min(records.size(), kChunkRows) && row_count < 4 * kChunkRows && bytes < kStateBytes; ++keys) {
-        row_count += counts[keys];
-        bytes += KeyStatePayload::View(records[keys]).values.size();
+      for (size_t bytes = 0; end < keys.size() && row_count < kCallRows && bytes < kCallStateBytes; ++end) {
+        key_bytes.push_back(keys[end].bytes());
+        row_count += counts[end];
+        bytes += states[end]->values.size();
       }
-      Call(records.first(keys), counts.first(keys), rows.first(row_count), task);
-      records = records.subspan(keys);
-      counts = counts.subspan(keys);
+      Call({.keys = DecodeRows(key_type_, key_bytes),
+            .states = states.subspan(first, end - first),
+            .counts = counts.subspan(first, end - first),
+            .rows = DecodeRows(row_type_, rows.first(row_count))},
+           task);
       rows = rows.subspan(row_count);
     }
   }
 
-  void Call(std::span<char* const> records, std::span<const uint32_t> counts, std::span<const std::string_view> rows,
-            const Task& task) const {
+  void Call(StateHandler::Work work, const Task& task) const {
     task.batch.ThrowIfCancelled();
-    std::vector<KeyState*> states;
-    for (char* record : records) states.push_back(&KeyStatePayload::Open(record));
-    const bool fires = state_.streaming() && transform_.time_mode != TimeMode::kNone;
-    const int64_t watermark = state_.watermark() == kNoWatermark ? 0 : state_.watermark();  // As in Spark.
-    transform_.handler->Handle({.batch_id = task.batch.id,
-                                .processing_time = FloorDiv(task.batch.now, kMicrosPerMilli),
-                                .watermark = FloorDiv(watermark, kMicrosPerMilli),
-                                .fire_until = fires ? std::optional(FloorDiv(time_, kMicrosPerMilli)) : std::nullopt,
-                                .keys = DecodeKeys(key_type_, task.shard, records),
-                                .states = states,
-                                .counts = counts,
-                                .rows = DecodeRows(row_type_, rows)},
-                               [&](const Chunk& output) {
-                                 task.batch.ThrowIfCancelled();
-                                 if (transform_.event_time) RequireOnTime(*output.columns[*transform_.event_time]);
-                                 task.out.Push(output, task.lane);
-                               });
-    for (size_t i = 0; i < records.size(); ++i) task.shard.SetDeadline(records[i], Deadline(*states[i]));
+    work.batch_id = task.batch.id;
+    work.processing_time = FloorDiv(task.batch.now, kMicrosPerMilli);
+    if (state_.watermark() != kNoWatermark) work.watermark = FloorDiv(state_.watermark(), kMicrosPerMilli);
+    if (event_time_ || transform_.time_mode == TimeMode::kProcessingTime) {
+      work.fire_until = FloorDiv(time_, kMicrosPerMilli);
+    }
+    transform_.handler->Handle(work, [&](const Chunk& output) {
+      task.batch.ThrowIfCancelled();
+      if (transform_.event_time) RequireOnTime(*output.columns[*transform_.event_time]);
+      task.out.Push(output, task.lane);
+    });
   }
 
   // A deadline of `time_` has the record erased when this batch ends.
