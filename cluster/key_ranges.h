@@ -1,10 +1,12 @@
 #pragma once
 
-#include <cstddef>
+#include "state/record_table.h"
 
-namespace weir {
+// Each task keeps a range of the key groups.
+namespace weir::cluster {
 
-// Which of `tasks` tasks keeps a key group. Each has a range of them.
-size_t TaskOfKeyGroup(size_t group, size_t tasks);
+inline size_t TaskOfKeyGroup(size_t group, size_t tasks) { return group * tasks / kKeyGroups; }
+// The range ends where the next task's starts.
+inline size_t FirstKeyGroup(size_t task, size_t tasks) { return (task * kKeyGroups + tasks - 1) / tasks; }
 
-}  // namespace weir
+}  // namespace weir::cluster

@@ -4,6 +4,7 @@
 #include "engine/plan/optimizer.h"
 #include "engine/plan/streaming_checks.h"
 #include "engine/sql/row_condition.h"
+#include "server/assembly/cluster_setup.h"
 #include "server/assembly/query_catalog.h"
 #include "server/assembly/set_aside.h"
 
@@ -13,7 +14,7 @@ namespace {
 class Assembler {
  public:
   Assembler(const QueryFile& file, const OutputSpec& output, const AssemblyServices& services)
-      : file_(file), output_(output), services_(services), catalog_(file, services.query) {}
+      : file_(file), output_(output), services_(services), catalog_(file, services.query, services.wrap_files) {}
 
   AssembledQuery Assemble() && {
     query_.name = JoinPath(file_.name, output_.name);
@@ -109,6 +110,12 @@ class Assembler {
 }  // namespace
 
 AssembledQuery AssembleQuery(const QueryFile& file, const OutputSpec& output, const AssemblyServices& services) {
+  AssembledQuery query = AssembleAlone(file, output, services);
+  SetUpCluster(file, output, services, query.definition);
+  return query;
+}
+
+AssembledQuery AssembleAlone(const QueryFile& file, const OutputSpec& output, const AssemblyServices& services) {
   return Assembler(file, output, services).Assemble();
 }
 

@@ -8,6 +8,7 @@ struct AssemblyServices {
   QueryServices query;
   std::FILE* console = stdout;
   MemoryTables* memory_tables = nullptr;
+  std::function<std::shared_ptr<FileSystem>(std::shared_ptr<FileSystem>)> wrap_files;  // May be empty.
 };
 
 struct AssembledQuery {
@@ -22,5 +23,7 @@ struct AssembledQuery {
 
 // Plans one of a file's outputs, and makes its sources and sinks. It may read files to infer schemas, but writes none.
 AssembledQuery AssembleQuery(const QueryFile& file, const OutputSpec& output, const AssemblyServices& services);
+// The same, with no regard to any cluster.
+AssembledQuery AssembleAlone(const QueryFile& file, const OutputSpec& output, const AssemblyServices& services);
 
 }  // namespace weir

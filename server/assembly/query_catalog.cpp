@@ -55,13 +55,14 @@ std::set<const Relation*> RelationsOf(const Plan& root) {
 
 }  // namespace
 
-QueryCatalog::QueryCatalog(const QueryFile& file, const QueryServices& services)
+QueryCatalog::QueryCatalog(const QueryFile& file, const QueryServices& services, const WrapFiles& wrap_files)
     : files_(MakeRoutingFileSystem(services.files, file.session.config, file.session.permissions)),
       clock_(services.clock),
       catalog_(std::make_shared<Catalog>(Catalog{.session = file.session,
                                                  .functions = &AllFunctions(),
                                                  .parameters = file.parameters,
                                                  .sql_functions = file.functions})) {
+  if (wrap_files) files_ = wrap_files(files_);
   const SourceServices plain{catalog_->session, *files_, clock_};
   catalog_->open_files = [plain](std::string_view format, std::string_view path) -> PlanPtr {
     const std::string name = AsciiLower(format);

@@ -11,7 +11,9 @@ class QueryCatalog {
   // Gives the handler for an input that has a badRecordsPath.
   using BadRecordRouter = std::function<BadRecordHandler(const InputSpec& input, bool is_stream)>;
 
-  QueryCatalog(const QueryFile& file, const QueryServices& services);
+  using WrapFiles = std::function<std::shared_ptr<FileSystem>(std::shared_ptr<FileSystem>)>;
+
+  QueryCatalog(const QueryFile& file, const QueryServices& services, const WrapFiles& wrap_files = {});
 
   // Those of the file that was given to the constructor, or of a variant of it.
   void AddRelations(const QueryFile& file, const BadRecordRouter& route);

@@ -1,5 +1,6 @@
 #include "server/daemon/checkpoint_folder.h"
 
+#include "cluster/spread.h"
 #include "engine/io/path.h"
 
 namespace weir {
@@ -14,6 +15,7 @@ void RemoveCheckpoint(FileSystem& files, const std::string& folder) {
   if (!lock) {
     throw Error({.code = "CHECKPOINT_IN_USE", .place = folder, .cause = "another process holds this checkpoint"});
   }
+  cluster::RemoveClusterFiles(files, folder);
   const auto remove = [&](std::string_view part) { files.Remove(JoinPath(folder, part)); };
   // In this order, what a crash leaves here is refused as damaged, and never half believed.
   for (const char* part : {"offsets", "state", "sources", "sink"}) remove(part);

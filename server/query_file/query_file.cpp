@@ -6,6 +6,7 @@
 
 #include "engine/core/text.h"
 #include "engine/io/path.h"
+#include "server/query_file/cluster_spec.h"
 #include "server/query_file/config.h"
 #include "server/query_file/parameters.h"
 #include "server/query_file/user_code.h"
@@ -135,7 +136,7 @@ class QueryFileReader {
  public:
   QueryFileReader(const Setting& root, QueryFile& file)
       : top_(root, Joined({"name", "config", "params", "functions", "models", "sources", "tables", "views", "outputs",
-                           "checkpoint"},
+                           "checkpoint", "cluster"},
                           AllOutputKeys())),
         file_(file) {}
 
@@ -143,6 +144,8 @@ class QueryFileReader {
     if (const Setting* name = top_.Find("name")) file_.name = name->Text();
     if (const Setting* config = top_.Find("config")) ApplyConfig(config->ToOptions(), file_);
     if (const Setting* checkpoint = top_.Find("checkpoint")) file_.stream.checkpoint = ReadPath(*checkpoint);
+    if (const Setting* cluster = top_.Find("cluster"))
+      file_.cluster = std::make_shared<const ClusterSpec>(ReadClusterSpec(*cluster, !file_.stream.checkpoint.empty()));
     for (const Setting& entry : EntriesOf(top_, "params")) {
       file_.parameters.emplace_back(entry.name(), ReadParameter(entry, file_.session));
     }
