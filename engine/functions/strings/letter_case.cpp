@@ -88,6 +88,7 @@ std::string_view InitCap(Arena& arena, std::string_view text) {
 }  // namespace
 
 std::string_view UpperCase(Arena& arena, std::string_view text) { return MapCase<LetterCase::kUpper>(arena, text); }
+std::string_view LowerCase(Arena& arena, std::string_view text) { return MapCase<LetterCase::kLower>(arena, text); }
 
 void RegisterLetterCase(FunctionRegistry& functions) {
   functions.Add({"upper|ucase(str)", "The string in upper case."}, Vectorise<MapCase<LetterCase::kUpper>>());

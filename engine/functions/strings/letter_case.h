@@ -4,7 +4,8 @@
 
 namespace weir {
 
-// As SQL's `upper`.
+// As SQL's `upper` and `lower`.
 std::string_view UpperCase(Arena& arena, std::string_view text);
+std::string_view LowerCase(Arena& arena, std::string_view text);
 
 }  // namespace weir
