@@ -3,6 +3,7 @@
 #include "checkpoint/checkpoint.h"
 #include "engine/core/stopwatch.h"
 #include "engine/stream/query.h"
+#include "engine/stream/step_thread.h"
 
 namespace weir {
 
@@ -24,13 +25,10 @@ class Committer {
  public:
   // `query` is woken when a batch is done.
   Committer(Checkpoint& checkpoint, const StopRequest& query) : checkpoint_(checkpoint), query_(query) {}
-  Committer(const Committer&) = delete;
-  Committer& operator=(const Committer&) = delete;
-  ~Committer();
 
   void Log(OffsetEntry entry);
   // The batch before it has been collected.
-  void Commit(StagedBatch batch);
+  void Commit(StagedBatch staged);
 
   void AwaitSink();  // Until the sink has committed all that it was given.
   void AwaitLog();   // Until all offsets are logged.
@@ -38,17 +36,17 @@ class Committer {
   std::optional<BatchReport> Collect(bool wait);
 
  private:
-  void Then(std::function<void()> step);
-  void CommitOutputs(StagedBatch& batch);
+  void CommitOutputs(StagedBatch& batch, const std::shared_future<void>& state_stored);
 
   Checkpoint& checkpoint_;
   const StopRequest& query_;
   int64_t logging_time_ = 0;  // For the steps alone.
-  std::shared_ptr<StagedBatch> batch_;
+  std::optional<StagedBatch> batch_;
   std::shared_future<void> outputs_done_;
   std::shared_future<void> batch_done_;
-  std::shared_future<void> all_done_;  // The last step of the chain.
-  std::future<void> woken_;
+  std::shared_future<void> all_done_;  // The last step of `chain_`.
+  StepThread chain_;                   // Each batch's offsets, then its sinks.
+  StepThread beside_;  // Its state beside those sinks, and its commit entry beside the next batch's offsets.
 };
 
 }  // namespace weir
