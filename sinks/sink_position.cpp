@@ -11,6 +11,18 @@ std::string WriterOrigin(const SinkContext& context) {
   return fmt::format("{:016x}", HashBytes(context.run.query_name + '\n' + context.folder));
 }
 
+void RequireLoggedIfHeld(const std::string& place, BatchId newest, const SinkContext& context) {
+  if (newest != context.next_batch || context.replays) return;
+  // A side output numbers its batches itself.
+  const std::string entry = context.role.empty() ? fmt::format("`offsets/{}`", newest) : "in `offsets`";
+  throw Error(
+      {.code = "SINK_CHECKPOINT_MISMATCH",
+       .place = place,
+       .cause = fmt::format("the sink holds output up to batch {}, but the checkpoint lacks that batch's entry {}",
+                            newest, entry),
+       .remedy = "restore it or the newer checkpoint, or remove both the checkpoint and the output to start again"});
+}
+
 void CheckTablePosition(const TablePosition& table, const SinkContext& context, bool allow_missing_batches) {
   const auto refuse = [&](std::string cause, std::string remedy) {
     throw Error({.code = "SINK_CHECKPOINT_MISMATCH",
@@ -23,7 +35,8 @@ void CheckTablePosition(const TablePosition& table, const SinkContext& context, 
            "restore the checkpoint; or remove the table, to write everything again; or give `checkpoint` a new path, "
            "to add to the rows that are there");
   }
-  if (table.newest > context.next_batch || (table.newest == context.next_batch && !context.replays)) {
+  RequireLoggedIfHeld(table.place, table.newest, context);
+  if (table.newest > context.next_batch) {
     refuse(fmt::format("the table holds output up to batch {}, but the checkpoint would go on with batch {}",
                        table.newest, context.next_batch),
            "restore the newer checkpoint, or remove both the checkpoint and the table to start again");

@@ -20,6 +20,9 @@ struct TablePosition {
   bool has_predecessor = false;  // Whether it holds rows from another with the same WriterOrigin.
 };
 
+// Throws SINK_CHECKPOINT_MISMATCH if the sink holds the next batch though the checkpoint would plan it anew, perhaps
+// with other rows, which would then be taken for a replay and dropped.
+void RequireLoggedIfHeld(const std::string& place, BatchId newest, const SinkContext& context);
 // Throws SINK_CHECKPOINT_MISMATCH where going on would repeat or skip rows.
 void CheckTablePosition(const TablePosition& table, const SinkContext& context, bool allow_missing_batches);
 
