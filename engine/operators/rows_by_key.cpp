@@ -26,14 +26,14 @@ void RowsByKey::Add(std::span<const Exchange::Piece> pieces) {
 }
 
 RowsByKey::Part RowsByKey::TakePart() {
-  constexpr size_t kPartBytes = size_t{2} << 20;
+  constexpr int64_t kPartBytes = int64_t{2} << 20;
   if (!finished_) finished_ = bytes_.Finish();
   Part part;
   absl::flat_hash_map<std::string_view, uint32_t> numbers;
   std::vector<std::pair<uint32_t, std::string_view>> rows;
-  for (size_t taken = 0; taken < kPartBytes && !empty(); stretches_.erase(stretches_.begin())) {
+  for (; part.bytes < kPartBytes && !empty(); stretches_.erase(stretches_.begin())) {
     for (const Stretch& stretch : stretches_.begin()->second) {
-      taken += stretch.size;
+      part.bytes += static_cast<int64_t>(stretch.size);
       for (ByteReader in(finished_->substr(stretch.offset, stretch.size)); !in.AtEnd();) {
         const auto [entry, is_new] = numbers.try_emplace(in.ReadSized(), static_cast<uint32_t>(part.keys.size()));
         if (is_new) {

@@ -13,6 +13,7 @@ class RowsByKey {
     std::vector<Key> keys;
     std::vector<uint32_t> counts;        // For each key.
     std::vector<std::string_view> rows;  // Encoded; one key's after another's, each in the order of the input.
+    int64_t bytes = 0;
   };
 
   void Add(std::span<const Exchange::Piece> pieces);

@@ -100,28 +100,32 @@ class Transform final : public Operator {
     time_ = event_time_ ? std::max(state_.watermark(), kNoWatermark + 1) : batch.now;
     std::vector<RowsByKey> held(state_.table().shard_count());
     Hold(batch, held);
+    std::vector<OverdueKeys> overdue(held.size());
     while (!std::ranges::all_of(held, &RowsByKey::empty)) {
-      batch.RunTasks(held.size(), out, [&](size_t shard, Lane& lane) {
-        if (!held[shard].empty()) HandleRows(held[shard].TakePart(), {batch, state_.table().shard(shard), out, lane});
+      batch.RunTasks(held.size(), out, [&](size_t i, Lane& lane) {
+        if (!held[i].empty()) HandleRows(held[i].TakePart(), {batch, state_.table().shard(i), out, lane, overdue[i]});
       });
     }
-    if (state_.streaming()) {
-      state_.ForEachShard(batch, out, [&](StateShard& shard, Lane& lane) {
-        shard.Expire(time_, [&](std::span<char* const> due) { HandleDue(due, {batch, shard, out, lane}); });
-      });
-    }
+    batch.RunTasks(state_.streaming() ? held.size() : 0, out, [&](size_t i, Lane& lane) {
+      const Task task{batch, state_.table().shard(i), out, lane, overdue[i]};
+      task.shard.Expire(time_, [&](std::span<char* const> due) { HandleDue(due, task); });
+      MakeOverdueKeysDue(task);
+    });
     state_.End();
   }
 
  private:
   using Counts = std::span<const uint32_t>;
   using Rows = std::span<const std::string_view>;
+  // Those with a timer that another has set in the past. It fires in the next batch, even if time stands still.
+  using OverdueKeys = std::vector<std::string>;
 
   struct Task {
     Batch& batch;
     StateShard& shard;
     Consumer& out;
     const Lane& lane;
+    OverdueKeys& overdue;
   };
 
   std::string Describe(const Plan& plan) const {
@@ -154,7 +158,8 @@ class Transform final : public Operator {
   }
 
   void HandleRows(const RowsByKey::Part& part, const Task& task) const {
-    std::span<const std::string_view> rows = part.rows;
+    task.batch.Hold(part.bytes);
+    Rows rows = part.rows;
     for (size_t first = 0; first < part.keys.size(); first += kChunkRows) {
       const std::span keys = std::span(part.keys).subspan(first, std::min(kChunkRows, part.keys.size() - first));
       const std::span counts = std::span(part.counts).subspan(first, keys.size());
@@ -163,12 +168,15 @@ class Transform final : public Operator {
                          : HandleOnce(keys, counts, rows.first(row_count), task);
       rows = rows.subspan(row_count);
     }
+    task.batch.Hold(-part.bytes);
   }
 
   void HandleStored(std::span<const Key> keys, Counts counts, Rows rows, const Task& task) const {
-    std::vector<char*> records;
-    task.shard.Fetch(keys, records);
-    HandleRecords(records, counts, rows, task);
+    WorkOn(task.shard, {&keys, 1}, task.batch, [&] {
+      std::vector<char*> records;
+      task.shard.Fetch(keys, records);
+      HandleRecords(records, counts, rows, task);
+    });
   }
 
   // A batch query never sees a key again.
@@ -183,8 +191,7 @@ class Transform final : public Operator {
   void HandleDue(std::span<char* const> due, const Task& task) const {
     std::vector<char*> records;
     for (char* record : due) {
-      const std::optional<int64_t> duty = NextDuty(KeyStatePayload::View(record));
-      if (!duty || *duty > time_) continue;
+      if (!IsDue(KeyStatePayload::View(record))) continue;
       task.shard.MarkChanged(record);
       records.push_back(record);
     }
@@ -199,7 +206,28 @@ class Transform final : public Operator {
       states.push_back(&KeyStatePayload::Open(record));
     }
     CallInParts(keys, states, counts, rows, task);
-    for (size_t i = 0; i < records.size(); ++i) task.shard.SetDeadline(records[i], Deadline(*states[i]));
+    for (size_t i = 0; i < records.size(); ++i) {
+      task.shard.SetDeadline(records[i], Deadline(*states[i]));
+      if (IsDue(*states[i])) task.overdue.emplace_back(keys[i].bytes());
+    }
+  }
+
+  bool IsDue(const KeyState& state) const {
+    const std::optional<int64_t> duty = NextDuty(state);
+    return duty && *duty <= time_;
+  }
+
+  // After Expire, which their deadlines had to outlast.
+  void MakeOverdueKeysDue(const Task& task) const {
+    for (const std::string& bytes : task.overdue) {
+      const Key key = Key::Of(bytes);
+      const std::span<const Key> keys(&key, 1);
+      WorkOn(task.shard, {&keys, 1}, task.batch, [&] {
+        std::vector<char*> records;
+        task.shard.Fetch(keys, records);
+        task.shard.SetDeadline(records[0], time_);
+      });
+    }
   }
 
   // A call has a few thousand rows, and fewer if the states are large.
@@ -229,6 +257,7 @@ class Transform final : public Operator {
     work.batch_id = task.batch.id;
     work.processing_time = FloorDiv(task.batch.now, kMicrosPerMilli);
     if (state_.watermark() != kNoWatermark) work.watermark = FloorDiv(state_.watermark(), kMicrosPerMilli);
+    if (transform_.time_mode == TimeMode::kNone) work.watermark = -1;  // As in Spark.
     if (event_time_ || transform_.time_mode == TimeMode::kProcessingTime) {
       work.fire_until = FloorDiv(time_, kMicrosPerMilli);
     }
@@ -245,7 +274,7 @@ class Transform final : public Operator {
     if (transform_.time_mode != TimeMode::kProcessingTime) state.expires.reset();
     if (time_ == kNever) state = {};
     const std::optional<int64_t> duty = NextDuty(state);
-    if (duty) return std::max(*duty, time_ + 1);  // A timer that another has set in the past waits for the next batch.
+    if (duty) return std::max(*duty, time_ + 1);
     return state.values.empty() ? time_ : state_.ttl_deadline();
   }
 

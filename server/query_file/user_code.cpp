@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "engine/values/duration_option.h"
+
 namespace weir {
 namespace {
 
@@ -12,7 +14,9 @@ child::ProgramSpec ReadProgram(const std::string& name, const Section& section) 
   child::ProgramSpec program{.name = name, .location = command.name_location()};
   for (const Setting& word : command.Items()) program.command.push_back(word.Text());
   if (const Setting* timeout = section.Find("timeout")) {
-    program.timeout = timeout->Duration();
+    Options options;  // Spelled as the foreach sink's.
+    options.Add({timeout->name(), timeout->Text(), timeout->name_location(), timeout->location()});
+    program.timeout = *DurationOption(options, {"timeout"}, kMicrosPerSecond);
     if (program.timeout == 0) timeout->Reject("longer than 0");
   }
   return program;
