@@ -40,7 +40,7 @@ WorkFolder::WorkFolder(std::string state_folder, FileSystem& files)
 WorkFolder::~WorkFolder() {
   try {
     if (!path_.empty()) files_.Remove(path_);
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     return;  // The next run removes it.
   }
 }

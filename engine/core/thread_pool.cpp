@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <deque>
+#include <list>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -27,7 +27,7 @@ class ThreadPool::Workers {
   void Run(size_t count, const Task& task) {
     Job job{.task = task, .count = count};
     std::unique_lock lock(mutex_);
-    waiting_.push_back(&job);
+    job.place = waiting_.insert(waiting_.end(), &job);
     work_arrived_.notify_all();
     while (job.next < job.count) RunNext(job, 0, lock);
     job.finished.wait(lock, [&] { return job.running == 0; });
@@ -43,6 +43,7 @@ class ThreadPool::Workers {
     size_t error_index = 0;
     std::exception_ptr error;
     std::condition_variable finished;
+    std::list<Job*>::iterator place;
   };
 
   void Serve(size_t worker) {
@@ -57,9 +58,10 @@ class ThreadPool::Workers {
   void RunNext(Job& job, size_t worker, std::unique_lock<std::mutex>& lock) {
     const size_t index = job.next++;
     ++job.running;
-    // Going to the back of the queue after each task is what shares the workers fairly.
-    std::erase(waiting_, &job);
-    if (job.next < job.count) waiting_.push_back(&job);
+    // Going to the back of the queue after each task is what shares the workers fairly. It allocates nothing, so it
+    // cannot throw on a worker.
+    waiting_.splice(waiting_.end(), waiting_, job.place);
+    if (job.next == job.count) waiting_.pop_back();
     lock.unlock();
     std::exception_ptr error;
     try {
@@ -79,7 +81,7 @@ class ThreadPool::Workers {
 
   std::mutex mutex_;
   std::condition_variable work_arrived_;
-  std::deque<Job*> waiting_;  // Jobs with tasks that have not started.
+  std::list<Job*> waiting_;  // Jobs with tasks that have not started.
   bool stopping_ = false;
   std::vector<std::thread> threads_;
 };

@@ -103,8 +103,17 @@ class FolderWatcher::Hub {
     }
   }
 
-  // Only those that are queued now, so that a flood cannot keep the lock.
+  // Events that there was no memory to note are lost for every query, just as in an overflow.
   void ReadEvents() {
+    try {
+      ReadQueuedEvents();
+    } catch (const std::bad_alloc&) {
+      Overflow();
+    }
+  }
+
+  // Only those that are queued now, so that a flood cannot keep the lock.
+  void ReadQueuedEvents() {
     int queued = 0;
     if (::ioctl(inotify_.get(), FIONREAD, &queued) != 0 || queued == 0) return;
     Buffer bytes;
@@ -117,12 +126,14 @@ class FolderWatcher::Hub {
     }
   }
 
-  void Deliver(const inotify_event& event) {
-    if ((event.mask & IN_Q_OVERFLOW) != 0) {
-      for (const auto& [watch, listeners] : watches_) {
-        for (const auto& [watcher, label] : listeners) watcher->Note(std::nullopt);
-      }
+  void Overflow() {
+    for (const auto& [watch, listeners] : watches_) {
+      for (const auto& [watcher, label] : listeners) watcher->Note(std::nullopt);
     }
+  }
+
+  void Deliver(const inotify_event& event) {
+    if ((event.mask & IN_Q_OVERFLOW) != 0) Overflow();
     const auto watch = watches_.find(event.wd);
     const bool folder_is_gone = (event.mask & (IN_MOVE_SELF | IN_IGNORED)) != 0;
     if (watch == watches_.end() || (event.len == 0 && !folder_is_gone)) return;

@@ -2,7 +2,6 @@
 #include "server/http/server.h"
 
 #include <boost/asio/co_spawn.hpp>
-#include <boost/asio/detached.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/ssl.hpp>
@@ -180,8 +179,8 @@ class Server::Impl {
   }
 
   void Start() {
-    asio::co_spawn(network_, Accept(), asio::detached);
-    network_thread_ = std::async(std::launch::async, [this] { network_.run(); });
+    KeepAccepting();
+    network_thread_ = std::async(std::launch::async, [this] { RunNetwork(); });
   }
 
   ~Impl() {
@@ -227,6 +226,23 @@ class Server::Impl {
                    .cause = "cannot listen here: " + error.code().message(),
                    .remedy = "set `listen` to a free port of this machine"});
     }
+  }
+
+  // A query that takes all the memory makes allocations fail here too, which may cost a connection but no more.
+  void RunNetwork() {
+    while (!network_.stopped()) {
+      try {
+        network_.run();
+      } catch (const std::bad_alloc&) {
+        continue;
+      }
+    }
+  }
+
+  void KeepAccepting() {
+    asio::co_spawn(network_, Accept(), [this](const std::exception_ptr& failure) {
+      if (failure) KeepAccepting();
+    });
   }
 
   awaitable<void> Pause(steady_clock::duration time) {

@@ -67,7 +67,7 @@ BatchWriter::~BatchWriter() {
     }
     spill_.reset();
     if (spill_size_ > 0) setup_.files.Remove(SpillPath());
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     return;  // They stay hidden, and the next start removes them.
   }
 }

@@ -227,7 +227,7 @@ void Producer::Await(const std::function<rd_kafka_error_t*(rd_kafka_t*)>& call, 
     try {
       while (outcome.wait_for(std::chrono::milliseconds(kTurnMs)) != std::future_status::ready)
         wait.Continue(client_.Trouble());
-    } catch (const Error&) {
+    } catch (...) {
       thread.detach();
       throw;
     }

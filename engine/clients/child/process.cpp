@@ -18,6 +18,7 @@ namespace weir::child {
 namespace {
 
 constexpr size_t kShownErrorBytes = 2048;
+constexpr size_t kErrorPieceBytes = size_t{64} << 10;
 constexpr int kShownErrorLines = 12;
 constexpr int kPipeBytes = 256 << 10;
 constexpr int64_t kUsualGrace = 10 * kMicrosPerSecond;
@@ -99,6 +100,7 @@ Process::Process(const Command& command) : ended_(::eventfd(0, EFD_CLOEXEC)) {
                 .variables = PointersTo(variables)};
   // So that a chunk crosses in one go. If this is refused, it takes several.
   for (const int pipe : {input_.get(), output_.get()}) ::fcntl(pipe, F_SETPIPE_SZ, kPipeBytes);
+  last_errors_.reserve(kShownErrorBytes + kErrorPieceBytes);  // The keeper must not run out of memory.
   std::promise<pid_t> spawned;
   std::future<pid_t> id = spawned.get_future();
   keeper_ = std::thread([this, &launch, spawned = std::move(spawned)]() mutable {
@@ -152,7 +154,7 @@ void Process::PassErrorsOn() {
 
 // Returns whether to go on reading.
 bool Process::PassSomeErrorsOn() {
-  char bytes[size_t{64} << 10];
+  char bytes[kErrorPieceBytes];
   const ssize_t size = ::read(errors_.get(), bytes, sizeof(bytes));
   if (size <= 0) return size < 0;
   std::fwrite(bytes, 1, size, stderr);

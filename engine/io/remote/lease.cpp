@@ -161,7 +161,7 @@ class Leases::Lease final : public FileLock {
     }
     try {
       renewer_.WriteAtomically(path_, {kReleased}, IfExists::kReplace);
-    } catch (const Error&) {
+    } catch (const std::exception&) {
       return;  // It expires.
     }
   }
@@ -220,7 +220,7 @@ class Leases::Lease final : public FileLock {
       try {
         const std::lock_guard renewing(renewing_);
         Renew();
-      } catch (const Error&) {
+      } catch (const std::exception&) {
         continue;  // If this lasts, Confirm meets it too, and reports it.
       }
     }

@@ -34,7 +34,7 @@ class S3Writer final : public WritableFile {
     if (closed_ || upload_.id.empty()) return;
     try {
       upload_.Abort(client_);
-    } catch (const Error&) {
+    } catch (const std::exception&) {
       return;  // The failure that led here is the one to report.
     }
   }
