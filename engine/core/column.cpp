@@ -1,6 +1,6 @@
 #include "engine/core/column.h"
 
-#include "engine/core/error.h"
+#include "engine/core/row_size.h"
 
 namespace weir {
 namespace {
@@ -75,10 +75,7 @@ void Column::AddNullsOf(const Column& other) {
 }
 
 void Column::Resize(size_t rows) {
-  if (rows > kMaxElements) {
-    Fail("COLLECTION_SIZE_LIMIT_EXCEEDED",
-         fmt::format("{} values at once are over the limit of {}", rows, kMaxElements));
-  }
+  if (rows > kMaxElements) CheckElementCount(rows);
   ResizeWithZeros(values_, rows * width_);
   if (has_nulls_) ResizeWithZeros(nulls_, rows);
   if (type_.Is(TypeId::kStruct)) {
@@ -105,9 +102,7 @@ void Column::AppendNull() {
 
 void Column::AppendList(size_t first_element) {
   const size_t end = child(0).size();
-  if (end > kMaxElements) {
-    Fail("COLLECTION_SIZE_LIMIT_EXCEEDED", fmt::format("{} elements are over the limit of {}", end, kMaxElements));
-  }
+  if (end > kMaxElements) CheckElementCount(end);
   Append(ListEntry{static_cast<uint32_t>(first_element), static_cast<uint32_t>(end - first_element)});
 }
 

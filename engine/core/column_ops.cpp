@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/core/allowance.h"
 #include "engine/core/column.h"
+#include "engine/core/row_size.h"
 
 namespace weir {
 namespace {
@@ -72,14 +74,23 @@ MutableColumnPtr ConcatenateLists(const Type& type, std::span<const ColumnPtr> p
   std::vector<ColumnPtr> elements;
   std::vector<ListEntry> entries;
   entries.reserve(rows);
-  uint32_t total = 0;
+  size_t total = 0;
   for (const ColumnPtr& part : parts) {
-    Selection used;
+    const auto entry_at = [&](size_t row) { return part->IsNull(row) ? ListEntry{} : part->Get<ListEntry>(row); };
+    const size_t before = total;
     for (size_t row = 0; row < part->size(); ++row) {
-      const ListEntry entry = part->IsNull(row) ? ListEntry{} : part->Get<ListEntry>(row);
-      entries.push_back({total, entry.length});
-      total += entry.length;
-      for (uint32_t i = entry.offset; i < entry.end(); ++i) used.push_back(i);
+      entries.push_back({static_cast<uint32_t>(total), entry_at(row).length});
+      total += entries.back().length;
+    }
+    // Lists that share their elements each get a copy.
+    CheckElementCount(total);
+    Allowance::Charge((total - before) * sizeof(RowIndex));
+    Selection used(total - before);
+    auto next = used.begin();
+    for (size_t row = 0; row < part->size(); ++row) {
+      const ListEntry entry = entry_at(row);
+      std::iota(next, next + entry.length, entry.offset);
+      next += entry.length;
     }
     elements.push_back(Take(part->children()[0], used));
   }

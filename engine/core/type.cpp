@@ -9,6 +9,15 @@
 namespace weir {
 namespace {
 
+constexpr size_t kMaxDepth = 2000;
+constexpr size_t kMaxFields = 1'000'000;
+
+// Types share their parts, so struct(c, c) doubles one at no cost. These are counted as each is made.
+struct MeasuredFields : std::vector<Field> {
+  size_t depth = 1;
+  size_t total = 0;  // Of its fields and theirs.
+};
+
 std::string ScalarName(const Type& type) {
   static constexpr std::array<std::string_view, 6> kUnits = {"year", "month", "day", "hour", "minute", "second"};
   static constexpr std::array<std::string_view, 18> kNames = {
@@ -71,8 +80,21 @@ Type Type::Map(Type key, Type value) {
 }
 
 Type Type::Struct(std::vector<Field> fields) {
+  auto measured = std::make_shared<MeasuredFields>();
+  measured->swap(fields);
+  measured->total = measured->size();
+  for (const Field& field : *measured) {
+    const auto* inner = static_cast<const MeasuredFields*>(field.type.fields_.get());
+    if (inner == nullptr) continue;
+    measured->depth = std::max(measured->depth, inner->depth + 1);
+    measured->total += inner->total;
+  }
+  if (measured->depth > kMaxDepth || measured->total > kMaxFields) {
+    Fail("LIMIT_EXCEEDED",
+         fmt::format("a type may have at most {} levels and {} fields in all", kMaxDepth, kMaxFields));
+  }
   Type type(TypeId::kStruct);
-  type.fields_ = std::make_shared<const std::vector<Field>>(std::move(fields));
+  type.fields_ = std::move(measured);
   return type;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/core/allowance.h"
+#include "engine/core/error.h"
 #include "engine/formats/column_tests.h"
 
 namespace weir {
@@ -15,7 +17,7 @@ class FileMorsel final : public ChunkReader {
   std::optional<Chunk> Next() override {
     if (finished_) return std::nullopt;
     if (!decoder_) decoder_ = std::make_unique<Decoder>(*scan_, begin_, end_);
-    std::optional<Chunk> chunk = decoder_->Next();
+    std::optional<Chunk> chunk = Decode();
     finished_ = !chunk;
     if (finished_) {
       decoder_.reset();
@@ -33,6 +35,19 @@ class FileMorsel final : public ChunkReader {
   uint64_t rows_left_out() const override { return rows_left_out_; }
 
  private:
+  // Under a wide schema, each byte of a record may become kilobytes of nulls.
+  std::optional<Chunk> Decode() {
+    try {
+      const Allowance allowance(size_t{2} << 30);
+      return decoder_->Next();
+    } catch (const Allowance::Spent&) {
+      throw Error({.code = "RECORD_TOO_LARGE",
+                   .place = std::string(file()),
+                   .cause = "a few records take over the limit of 2 GiB once they are decoded",
+                   .remedy = "write smaller records, or select fewer of their fields"});
+    }
+  }
+
   std::shared_ptr<Scan> scan_;
   uint64_t begin_;
   uint64_t end_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/functions/pieces.h"
 #include "engine/functions/vectorise.h"
 
 namespace weir {
@@ -308,20 +309,34 @@ Evaluator::Evaluator(Evaluator&&) noexcept = default;
 Evaluator::~Evaluator() = default;
 
 Chunk Evaluator::Evaluate(const Chunk& input, const EvalContext& context) const {
-  return Frame(*program_, input, context).GetAll(program_->results);
+  return SelectAndEvaluate(input, 0, context);
 }
 
 Selection Evaluator::Select(const Chunk& input, const EvalContext& context) const {
-  return Frame(*program_, input, context).Select(program_->results);
+  Selection all;
+  Selection of_piece;
+  const auto select = [&](const Chunk& piece, const EvalContext& place) {
+    of_piece = Frame(*program_, piece, place).Select(program_->results);
+    return Chunk();
+  };
+  size_t first = 0;
+  EvaluateInPieces(input, context, select, [&](const Chunk& piece, const Chunk& /*values*/) {
+    if (first == 0) all.swap(of_piece);
+    for (const RowIndex row : of_piece) all.push_back(first + row);
+    first += piece.rows;
+  });
+  return all;
 }
 
 Chunk Evaluator::SelectAndEvaluate(const Chunk& input, size_t conditions, const EvalContext& context) const {
   const std::span<const size_t> steps = program_->results;
-  Frame frame(*program_, input, context);
-  if (conditions == 0) return frame.GetAll(steps);
-  const Selection rows = frame.Select(steps.first(conditions));
-  if (rows.size() == input.rows) return frame.GetAll(steps.subspan(conditions));
-  return Frame(frame, rows).GetAll(steps.subspan(conditions));
+  return EvaluateAndJoin(input, context, [&](const Chunk& piece, const EvalContext& place) {
+    Frame frame(*program_, piece, place);
+    if (conditions == 0) return frame.GetAll(steps);
+    const Selection rows = frame.Select(steps.first(conditions));
+    if (rows.size() == piece.rows) return frame.GetAll(steps.subspan(conditions));
+    return Frame(frame, rows).GetAll(steps.subspan(conditions));
+  });
 }
 
 ColumnPtr EvaluateConstant(const ExprPtr& expr) {

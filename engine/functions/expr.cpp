@@ -1,5 +1,7 @@
 #include "engine/functions/expr.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <atomic>
 
@@ -34,14 +36,11 @@ bool SameLambda(const Expr& a, const Expr& b) {
   return SameExpr(*a.args.back(), *renamed);
 }
 
-void CollectColumns(const Expr& expr, std::vector<ColumnId>& found) {
-  if (expr.kind == ExprKind::kColumn && std::ranges::find(found, expr.column) == found.end()) {
-    found.push_back(expr.column);
-  }
-  for (const ExprPtr& arg : expr.args) CollectColumns(*arg, found);
-  for (size_t i = 0; expr.kind == ExprKind::kLambda && i + 1 < expr.args.size(); ++i) {
-    std::erase(found, expr.args[i]->column);
-  }
+// A lambda's parameters count as seen, so they are never found.
+void CollectColumns(const Expr& expr, absl::flat_hash_set<ColumnId>& seen, std::vector<ColumnId>& found) {
+  if (expr.kind == ExprKind::kColumn && seen.insert(expr.column).second) found.push_back(expr.column);
+  for (size_t i = 0; expr.kind == ExprKind::kLambda && i + 1 < expr.args.size(); ++i) seen.insert(expr.args[i]->column);
+  for (const ExprPtr& arg : expr.args) CollectColumns(*arg, seen, found);
 }
 
 }  // namespace
@@ -137,7 +136,8 @@ Volatility VolatilityOf(const Expr& expr) {
 
 std::vector<ColumnId> ColumnsOf(const Expr& expr) {
   std::vector<ColumnId> found;
-  CollectColumns(expr, found);
+  absl::flat_hash_set<ColumnId> seen;
+  CollectColumns(expr, seen, found);
   return found;
 }
 

@@ -32,8 +32,11 @@ class Execution::Builder {
   OperatorPtr Build(const Plan& plan, size_t limit = SIZE_MAX) {
     uses_watermark |= ClosesStateByWatermark(plan, options_.mode);
     std::vector<size_t> siblings = std::exchange(built_, {});
+    const bool numbered = std::exchange(reads_positions_, ReadsPositions(plan));
     OperatorPtr made = options_.stand_in ? options_.stand_in(plan) : nullptr;
     if (!made) made = std::visit([&](const auto& operation) { return Make(plan, operation, limit); }, plan.operation);
+    reads_positions_ = numbered;
+    if (numbered) made = MakeNumbering(std::move(made));
     auto meter = std::make_unique<Meter>(std::move(made), options_.workers);
     siblings.push_back(nodes.size());
     nodes.push_back({&plan, meter.get(), std::exchange(built_, std::move(siblings))});
@@ -45,6 +48,15 @@ class Execution::Builder {
   bool uses_watermark = false;
 
  private:
+  // As rand() does. A projection is one operator with the filter below it.
+  static bool ReadsPositions(const Plan& plan) {
+    if (plan.inputs.empty()) return false;
+    bool reads = plan.As<plan::Project>() && plan.input().As<plan::Filter>() && ReadsPositions(plan.input());
+    plan::Operation operation = plan.operation;
+    ForEachExpr(operation, [&](const ExprPtr& expr) { reads = reads || VolatilityOf(*expr) == Volatility::kPerRow; });
+    return reads;
+  }
+
   OperatorPtr Make(const Plan& plan, const plan::Scan& scan, size_t /*limit*/) const {
     return MakeScanOperator(scan, /*counted=*/plan.streaming == streaming_);
   }
@@ -137,7 +149,8 @@ class Execution::Builder {
   }
 
   std::map<ColumnId, LevelRows> levels_;
-  std::vector<size_t> built_;  // The inputs so far of the node that is being built.
+  std::vector<size_t> built_;     // The inputs so far of the node that is being built.
+  bool reads_positions_ = false;  // Whether that node does.
   ExecutionOptions options_;
   bool streaming_;
 };

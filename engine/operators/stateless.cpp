@@ -4,47 +4,50 @@
 #include <mutex>
 
 #include "engine/functions/evaluator.h"
+#include "engine/functions/pieces.h"
 #include "engine/operators/relay.h"
 
 namespace weir {
 namespace {
 
-// Numbers each task's rows as they arrive here, since joins and generators have changed their number since the scan.
-class RowCounter {
+class Numbering final : public Operator {
  public:
-  Lane Number(Lane lane, size_t rows) {
-    const std::lock_guard lock(mutex_);
-    uint64_t& seen = seen_[lane.task];
-    lane.rows_before = std::exchange(seen, seen + rows);
-    return lane;
+  explicit Numbering(OperatorPtr input) : input_(std::move(input)) {}
+
+  void Run(Batch& batch, Consumer& out) override {
+    std::mutex mutex;
+    std::map<uint64_t, uint64_t> seen;  // By task.
+    Relay(*input_, batch, out, [&](const Chunk& chunk, Lane lane) {
+      std::unique_lock lock(mutex);
+      lane.rows_before = std::exchange(seen[lane.task], seen[lane.task] + chunk.rows);
+      lock.unlock();
+      out.Push(chunk, lane);
+    });
   }
 
  private:
-  std::mutex mutex_;
-  std::map<uint64_t, uint64_t> seen_;
+  OperatorPtr input_;
 };
 
 class Compute final : public Operator {
  public:
   Compute(std::span<const ExprPtr> exprs, size_t conditions, const Plan& input_plan, OperatorPtr input)
-      : evaluator_(exprs, input_plan.ids()),
-        conditions_(conditions),
-        needs_positions_(
-            std::ranges::any_of(exprs, [](const ExprPtr& expr) { return VolatilityOf(*expr) == Volatility::kPerRow; })),
-        input_(std::move(input)) {}
+      : evaluator_(exprs, input_plan.ids()), conditions_(conditions), input_(std::move(input)) {}
 
   void Run(Batch& batch, Consumer& out) override {
-    RowCounter counter;
     Relay(*input_, batch, out, [&](const Chunk& chunk, const Lane& lane) {
-      const EvalContext context = batch.Context(needs_positions_ ? counter.Number(lane, chunk.rows) : lane);
-      PushIfAny(out, evaluator_.SelectAndEvaluate(chunk, conditions_, context), lane);
+      EvaluateInPieces(
+          chunk, batch.Context(lane),
+          [&](const Chunk& piece, const EvalContext& place) {
+            return evaluator_.SelectAndEvaluate(piece, conditions_, place);
+          },
+          [&](const Chunk& /*piece*/, const Chunk& values) { PushIfAny(out, values, lane); });
     });
   }
 
  private:
   Evaluator evaluator_;
   size_t conditions_;
-  bool needs_positions_;
   OperatorPtr input_;
 };
 
@@ -81,23 +84,37 @@ class Generate final : public Operator {
 
   void Run(Batch& batch, Consumer& out) override {
     Relay(*input_, batch, out, [&](const Chunk& chunk, const Lane& lane) {
-      const ColumnPtr lists = list_.Evaluate(chunk, batch.Context(lane)).columns[0];
-      Selection parents;
-      Selection elements;
-      for (size_t row = 0; row < chunk.rows; ++row) {
-        ListEntry entry = lists->IsNull(row) ? ListEntry{} : lists->Get<ListEntry>(row);
-        if (entry.length == 0 && generator_.outer) entry = {kNoRow, 1};
-        for (uint32_t i = 0; i < entry.length; ++i) elements.push_back(entry.offset + i);
-        parents.resize(elements.size(), row);
-        if (elements.size() < kChunkRows && (row + 1 < chunk.rows || elements.empty())) continue;
-        out.Push(Assemble(chunk, *lists, parents, elements), lane);
-        parents.clear();
-        elements.clear();
-      }
+      EvaluateInPieces(
+          chunk, batch.Context(lane),
+          [&](const Chunk& piece, const EvalContext& place) { return list_.Evaluate(piece, place); },
+          [&](const Chunk& piece, const Chunk& values) { PushElements(piece, *values.columns[0], batch, out, lane); });
     });
   }
 
  private:
+  void PushElements(const Chunk& input, const Column& lists, const Batch& batch, Consumer& out,
+                    const Lane& lane) const {
+    Selection parents;
+    Selection elements;
+    const auto push = [&] {
+      batch.ThrowIfCancelled();
+      out.Push(Assemble(input, lists, parents, elements), lane);
+      parents.clear();
+      elements.clear();
+    };
+    for (size_t row = 0; row < input.rows; ++row) {
+      ListEntry entry = lists.IsNull(row) ? ListEntry{} : lists.Get<ListEntry>(row);
+      if (entry.length == 0 && generator_.outer) entry = {kNoRow, 1};
+      for (uint32_t done = 0; done < entry.length;) {
+        const uint32_t end = std::min<uint32_t>(entry.length, done + kChunkRows);
+        for (; done < end; ++done) elements.push_back(entry.offset + done);
+        parents.resize(elements.size(), row);
+        if (elements.size() >= kChunkRows) push();
+      }
+    }
+    if (!elements.empty()) push();
+  }
+
   Chunk Assemble(const Chunk& input, const Column& lists, const Selection& parents, const Selection& elements) const {
     Chunk result{.rows = elements.size()};
     for (const size_t column : passed_) result.columns.push_back(Take(input.columns[column], parents));
@@ -146,6 +163,7 @@ OperatorPtr MakeCompute(std::vector<ExprPtr> conditions, std::span<const ExprPtr
   return std::make_unique<Compute>(conditions, count, input_plan, std::move(input));
 }
 
+OperatorPtr MakeNumbering(OperatorPtr input) { return std::make_unique<Numbering>(std::move(input)); }
 OperatorPtr MakeExpand(const Plan& plan, OperatorPtr input) { return std::make_unique<Expand>(plan, std::move(input)); }
 OperatorPtr MakeGenerate(const Plan& plan, OperatorPtr input) {
   return std::make_unique<Generate>(plan, std::move(input));

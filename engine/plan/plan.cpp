@@ -67,6 +67,10 @@ Type Plan::row_type() const {
 
 PlanPtr MakePlan(plan::Operation operation, std::vector<PlanPtr> inputs, std::vector<Attribute> output,
                  Location location) {
+  constexpr size_t kMaxColumns = 100'000;
+  if (output.size() > kMaxColumns) {
+    FailAt(location, "LIMIT_EXCEEDED", fmt::format("a query may have at most {} columns side by side", kMaxColumns));
+  }
   const auto* scan = std::get_if<plan::Scan>(&operation);
   const bool streaming = scan != nullptr ? scan->relation->streaming : std::ranges::any_of(inputs, &Plan::streaming);
   return std::make_shared<const Plan>(

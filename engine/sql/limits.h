@@ -23,6 +23,9 @@ inline constexpr Limit kBindingDepth{1000, "levels of operators, joins, subqueri
 inline constexpr Limit kBoundTerms{2'000'000, "terms, once its functions are written out"};
 inline constexpr Limit kPlanHeight{1500, "steps that each read the one before"};
 inline constexpr Limit kPlanSize{100'000, "steps, once its views and WITH tables are written out"};
+inline constexpr Limit kPlanColumns{5'000'000, "columns in all its steps together"};
+inline constexpr Limit kNameComparisons{500'000'000,
+                                        "uses of a column, each multiplied by the columns that it is among"};
 inline constexpr Limit kGroupingSets{4096, "grouping sets"};
 inline constexpr Limit kGroupingColumns{64, "columns in its grouping sets"};
 

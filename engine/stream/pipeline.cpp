@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/core/row_size.h"
 #include "engine/operators/memory_limit.h"
 #include "engine/stream/other_stages.h"
 #include "engine/stream/user_programs.h"
@@ -10,8 +11,11 @@ namespace weir {
 
 void Pipeline::StagedRows::Push(const Chunk& chunk, const Lane& lane) {
   rows += chunk.rows;
-  batch->Append(chunk, lane);
-  if (observer.on_rows) observer.on_rows(id, chunk, lane);
+  // Sinks write out all that they are given at once.
+  ForEachSmallSlice(chunk, [&](const Chunk& slice) {
+    batch->Append(slice, lane);
+    if (observer.on_rows) observer.on_rows(id, slice, lane);
+  });
 }
 
 Pipeline::Pipeline(QueryDefinition& query, size_t workers, StateStore* state)

@@ -1,6 +1,7 @@
 // The count-min sketch, in the form that Spark's CountMinSketch.readFrom takes.
 #include <cmath>
 
+#include "engine/core/allowance.h"
 #include "engine/functions/aggregates/aggregates.h"
 #include "engine/functions/aggregates/boxed_aggregator.h"
 #include "engine/functions/numbers/murmur3.h"
@@ -47,7 +48,9 @@ class CountMin final : public BoxedAggregator<Counters> {
 
  private:
   int64_t* Sized(Counters& counters) const {
-    counters.counts.resize(1 + multipliers_.size() * width_);
+    const size_t size = 1 + multipliers_.size() * width_;
+    if (counters.counts.empty()) RequireFreeMemory(size * sizeof(int64_t));
+    counters.counts.resize(size);
     return counters.counts.data();
   }
 

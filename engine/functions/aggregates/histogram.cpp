@@ -117,7 +117,8 @@ class HistogramAggregator final : public BoxedAggregator<Histogram> {
 
 BoundAggregate BindHistogram(Call& call) {
   const Type input = ExpectMeasure(call);
-  const int32_t bins = RequireIntBetween(call, 1, 2, INT32_MAX);
+  constexpr int32_t kMaxBins = 10'000;  // Each row is compared with all.
+  const int32_t bins = RequireIntBetween(call, 1, 2, kMaxBins);
   call.args.resize(1);
   return {Type::Array(Type::Struct({{"x", input}, {"y", TypeId::kDouble}})),
           std::make_shared<HistogramAggregator>(bins), std::to_string(bins)};

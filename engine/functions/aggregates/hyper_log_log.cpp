@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "engine/core/allowance.h"
 #include "engine/functions/aggregates/aggregates.h"
 #include "engine/functions/aggregates/boxed_aggregator.h"
 #include "engine/functions/aggregates/plain_aggregator.h"
@@ -54,6 +55,7 @@ class Registers {
       sparse_.insert(place, entry);
     }
     if (sparse_.size() < std::min(registers / 8, kMaxSparse)) return;
+    RequireFreeMemory(registers);
     dense_.resize(registers);
     for (const uint32_t set : std::exchange(sparse_, {})) dense_[set >> 8] = static_cast<uint8_t>(set);
   }

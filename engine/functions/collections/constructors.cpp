@@ -1,6 +1,8 @@
 // Arrays and structs made from their parts.
 #include <algorithm>
 
+#include "engine/core/allowance.h"
+#include "engine/core/row_size.h"
 #include "engine/functions/collections/arguments.h"
 #include "engine/functions/collections/collections.h"
 #include "engine/functions/collections/lists.h"
@@ -20,8 +22,12 @@ ExprPtr BindArray(Call& call) { return call.Make(Type::Array(call.Unify()), Make
 ExprPtr BindRepeat(Call& call) {
   call.Expect(1, TypeId::kInt);
   return call.Make(Type::Array(call.type(0)), [](const KernelInput& in) {
+    const bool shares = in.arg(0).type().IsBytes() || in.arg(0).type().IsNested();
     const auto fill = [&](size_t row, ListBuilder& out) {
-      out.AddCopies(row, std::max(in.arg(1).Get<int32_t>(row), 0));
+      const size_t copies = std::max(in.arg(1).Get<int32_t>(row), 0);
+      // The copies are free, but whatever reads them pays for each.
+      if (shares && copies > 1) Allowance::Charge(copies * UnsharedBytes(in.arg(0), row, 1, kMaxRowBytes));
+      out.AddCopies(row, copies);
     };
     return BuildLists(in.rows, in.args.last(1), fill).Finish(in.type, in.args[0]);
   });

@@ -1,6 +1,7 @@
 // Functions that take a lambda. Each runs it over many elements at once, from all the rows of a chunk.
 #include <algorithm>
 
+#include "engine/core/allowance.h"
 #include "engine/functions/casts/coercion.h"
 #include "engine/functions/collections/arguments.h"
 #include "engine/functions/collections/collections.h"
@@ -235,6 +236,7 @@ ColumnPtr Fold(const KernelInput& in) {
   const Selection rows = LongestFirst(arrays);
   std::vector<ColumnPtr> finished;
   ColumnPtr running = Take(in.args[1], rows);
+  const Allowance::Mark start;
   for (uint32_t step = 0;; ++step) {
     Selection elements;
     for (const RowIndex row : std::span(rows).first(running->size())) {
@@ -247,7 +249,9 @@ ColumnPtr Fold(const KernelInput& in) {
     running = in.lambdas.Run(2, std::array{Slice(running, 0, going), Take(arrays.children()[0], elements)},
                              std::span(rows).first(going));
     // Each result keeps the one before alive, so the chain is cut now and then.
-    if ((step + 1) % kStepsBetweenCopies == 0) running = Detach(*running);
+    if ((step + 1) % kStepsBetweenCopies != 0) continue;
+    start.Refund();
+    running = Detach(*running);
   }
   std::ranges::reverse(finished);
   ColumnPtr results = Concatenate(in.arg(1).type(), finished);
@@ -284,7 +288,7 @@ struct RunPair {
 Selection MergeRuns(const KernelInput& in, const Selection& order, std::vector<RunPair> pairs) {
   const ColumnPtr& elements = in.arg(0).children()[0];
   Selection merged = order;
-  while (!pairs.empty()) {
+  for (const Allowance::Mark start; !pairs.empty(); start.Refund()) {
     std::array<Selection, 3> chosen;
     auto& [rights, lefts, owners] = chosen;
     for (const RunPair& pair : pairs) {

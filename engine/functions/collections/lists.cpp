@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/core/allowance.h"
 #include "engine/core/compare.h"
 #include "engine/core/error.h"
+#include "engine/core/row_size.h"
 
 namespace weir {
 namespace {
@@ -39,12 +41,6 @@ int64_t PositionFromOne(int64_t index, int64_t length) {
   return index > 0 ? index - 1 : length + index;
 }
 
-void CheckElementCount(size_t count) {
-  if (count <= Column::kMaxElements) return;
-  Fail("COLLECTION_SIZE_LIMIT_EXCEEDED",
-       fmt::format("{} elements at once are over the limit of {}", count, Column::kMaxElements), "use shorter arrays");
-}
-
 ColumnPtr WithElements(const Column& lists, const Type& type, ColumnPtr elements) {
   const MutableColumnPtr result = Column::MakeList(type, std::move(elements), lists.size());
   result->AddNullsOf(lists);
@@ -54,7 +50,9 @@ ColumnPtr WithElements(const Column& lists, const Type& type, ColumnPtr elements
 
 void ListBuilder::Grow(size_t more) {
   CheckElementCount(count_ + more);
-  chosen_.resize(std::max(count_ + more, std::min(2 * count_, Column::kMaxElements)) + kBlock);
+  const size_t size = std::max(count_ + more, std::min(2 * count_, Column::kMaxElements)) + kBlock;
+  Allowance::Charge((size - chosen_.size()) * sizeof(RowIndex));
+  chosen_.resize(size);
 }
 
 void ListBuilder::AddNullRow() {

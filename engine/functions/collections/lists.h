@@ -19,8 +19,6 @@ inline bool AnyNull(std::span<const ColumnPtr> columns, size_t row) {
 bool HasNullElement(const Column& lists, size_t row);
 // The position from 0 for an index that counts from 1, or back from the end if negative. Throws for 0.
 int64_t PositionFromOne(int64_t index, int64_t length);
-// Throws if one column cannot hold that many elements.
-void CheckElementCount(size_t count);
 
 // The lists of `lists` over other elements, which correspond row by row to its own.
 ColumnPtr WithElements(const Column& lists, const Type& type, ColumnPtr elements);

@@ -1,3 +1,4 @@
+#include "engine/core/patience.h"
 #include "engine/core/text.h"
 #include "engine/functions/strings/find.h"
 #include "engine/functions/strings/pattern_cache.h"
@@ -37,10 +38,11 @@ class Segment {
   }
 
   // Where the first match from `position` on ends, or kNotFound.
-  size_t Search(std::string_view text, size_t position) const {
+  size_t Search(std::string_view text, size_t position, Patience& patience) const {
     while ((position = FindBytes(text, literal(), position)) != kNotFound) {
       const size_t end = IsLiteral() ? position + literal().size() : MatchAt(text, position);
       if (end != kNotFound || position == text.size()) return end;
+      patience.Spend(characters_);
       position = utf8::Next(text, position);
     }
     return kNotFound;
@@ -88,8 +90,9 @@ class LikePattern {
   bool Matches(std::string_view text) const {
     size_t position = segments_.front().MatchAt(text, 0);
     if (segments_.size() == 1) return position == text.size();
+    Patience patience(text.size());
     for (size_t i = 1; i + 1 < segments_.size() && position != kNotFound; ++i) {
-      position = segments_[i].Search(text, position);
+      position = segments_[i].Search(text, position, patience);
     }
     return position != kNotFound && segments_.back().MatchesEnd(text.substr(position));
   }

@@ -1,5 +1,8 @@
 #include "engine/functions/strings/regex.h"
 
+#include <bit>
+#include <mutex>
+
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
@@ -12,6 +15,9 @@ namespace {
 // Of one attempt to match. Together they stop runaway backtracking within a second or so.
 constexpr uint32_t kMaxSteps = 50'000'000;
 constexpr size_t kMaxBacktrackingBytes = size_t{64} << 20;
+// PCRE2 counts afresh at each place in the subject, and does not count plain scanning. So the places first share the
+// steps, and if one needs more than its share, or the subject is longer than this, a clock watches the whole search.
+constexpr size_t kMaxUnwatchedBytes = size_t{64} << 10;
 
 std::string PcreMessage(int code) {
   PCRE2_UCHAR message[200];
@@ -25,7 +31,6 @@ class MatchLimits {
   MatchLimits() {
     if (!stack_ || !context_) throw std::bad_alloc();
     pcre2_jit_stack_assign(context(), nullptr, stack_.get());
-    pcre2_set_match_limit(context(), kMaxSteps);
     pcre2_set_heap_limit(context(), kMaxBacktrackingBytes >> 10);
   }
 
@@ -39,17 +44,34 @@ class MatchLimits {
 
 }  // namespace
 
+struct Regex::Watched {
+  std::mutex mutex;
+  Code code;
+};
+
 Regex::Regex(std::string_view pattern, Engine engine)
-    : pattern_(pattern), syntax_(TranslateJavaRegex(pattern)), engine_(engine) {
+    : pattern_(pattern),
+      syntax_(TranslateJavaRegex(pattern)),
+      engine_(engine),
+      code_(Compile(syntax_.pcre)),
+      watched_(std::make_shared<Watched>()) {}
+
+Regex::Code Regex::Compile(const std::string& pcre) const {
   int error = 0;
   size_t offset = 0;
-  code_.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(syntax_.pcre.c_str()), syntax_.pcre.size(),
-                            PCRE2_UTF | PCRE2_UCP, &error, &offset, nullptr),
-              pcre2_code_free);
-  if (!code_) RejectRegex(pattern, PcreMessage(error));
-  if (engine != Engine::kMachineCode) return;
-  error = pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
-  if (error != 0) RejectRegex(pattern, PcreMessage(error));
+  Code code(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pcre.c_str()), pcre.size(), PCRE2_UTF | PCRE2_UCP, &error,
+                          &offset, nullptr),
+            pcre2_code_free);
+  if (!code) RejectRegex(pattern_, PcreMessage(error));
+  error = engine_ == Engine::kMachineCode ? pcre2_jit_compile(code.get(), PCRE2_JIT_COMPLETE) : 0;
+  if (error != 0) RejectRegex(pattern_, PcreMessage(error));
+  return code;
+}
+
+const Regex::Code& Regex::WatchedCode() const {
+  const std::lock_guard lock(watched_->mutex);
+  if (!watched_->code) watched_->code = Compile("(?C)(?:" + syntax_.pcre + ")");
+  return watched_->code;
 }
 
 PatternCache<Regex> BindRegex(const Call& call, size_t index) {
@@ -69,11 +91,32 @@ void RegexMatcher::Reserve(size_t groups) {
   capacity_ = groups;
 }
 
+int RegexMatcher::Match(pcre2_code* code, uint32_t most_steps) {
+  pcre2_set_match_limit(limits_, most_steps);
+  const auto match = regex_->engine_ == Regex::Engine::kMachineCode ? pcre2_jit_match : pcre2_match;
+  return match(code, reinterpret_cast<PCRE2_SPTR>(subject_.data()), subject_.size(), next_, PCRE2_NO_UTF_CHECK,
+               data_.get(), limits_);
+}
+
+int RegexMatcher::MatchWatched() {
+  if (!patience_) {
+    patience_.emplace(subject_.size());
+    watched_code_ = regex_->WatchedCode().get();
+  }
+  const auto watch = [](pcre2_callout_block* /*place*/, void* patience) {
+    return static_cast<Patience*>(patience)->IsOver() ? PCRE2_ERROR_MATCHLIMIT : 0;
+  };
+  pcre2_set_callout(limits_, watch, &*patience_);
+  return Match(watched_code_, kMaxSteps);
+}
+
 bool RegexMatcher::Next() {
   if (next_ > subject_.size()) return false;
-  const auto match = regex_->engine_ == Regex::Engine::kMachineCode ? pcre2_jit_match : pcre2_match;
-  const int outcome = match(regex_->code_.get(), reinterpret_cast<PCRE2_SPTR>(subject_.data()), subject_.size(), next_,
-                            PCRE2_NO_UTF_CHECK, data_.get(), limits_);
+  int outcome = PCRE2_ERROR_MATCHLIMIT;
+  if (!patience_ && subject_.size() <= kMaxUnwatchedBytes) {
+    outcome = Match(regex_->code_.get(), kMaxSteps >> std::bit_width(subject_.size()));
+  }
+  if (outcome == PCRE2_ERROR_MATCHLIMIT) outcome = MatchWatched();
   if (outcome == PCRE2_ERROR_NOMATCH) return false;
   if (outcome < 0) {
     Fail("REGEX_TOO_COMPLEX",

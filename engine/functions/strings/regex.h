@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/arena.h"
+#include "engine/core/patience.h"
 #include "engine/functions/strings/pattern_cache.h"
 #include "engine/functions/strings/regex_syntax.h"
 
@@ -22,11 +23,18 @@ class Regex {
 
  private:
   friend class RegexMatcher;
+  using Code = std::shared_ptr<pcre2_real_code_8>;
+  struct Watched;
+
+  Code Compile(const std::string& pcre) const;
+  // The same expression with a callout at each place where it is tried. Compiled when it is first needed.
+  const Code& WatchedCode() const;
 
   std::string pattern_;
   TranslatedRegex syntax_;
   Engine engine_;
-  std::shared_ptr<pcre2_real_code_8> code_;
+  Code code_;
+  std::shared_ptr<Watched> watched_;
 };
 
 // Argument `index` of a call, which must be a STRING by now, as regular expressions.
@@ -43,6 +51,7 @@ class RegexMatcher {
     regex_ = &regex;
     subject_ = subject.empty() ? "" : subject;
     next_ = 0;
+    patience_.reset();
   }
   // Throws if finding the next match takes too much work.
   bool Next();
@@ -59,6 +68,8 @@ class RegexMatcher {
 
  private:
   void Reserve(size_t groups);
+  int Match(pcre2_real_code_8* code, uint32_t most_steps);
+  int MatchWatched();
 
   pcre2_real_match_context_8* limits_;
   std::shared_ptr<pcre2_real_match_data_8> data_;
@@ -68,6 +79,8 @@ class RegexMatcher {
   const Regex* regex_ = nullptr;
   std::string_view subject_;
   size_t next_ = 0;
+  std::optional<Patience> patience_;  // These two are set once the subject is being watched.
+  pcre2_real_code_8* watched_code_ = nullptr;
 };
 
 }  // namespace weir

@@ -1,4 +1,5 @@
 // Functions that look for plain text in a string.
+#include "engine/core/patience.h"
 #include "engine/functions/strings/find.h"
 #include "engine/functions/strings/strings.h"
 #include "engine/functions/strings/utf8.h"
@@ -57,14 +58,21 @@ ExprPtr BindReplace(Call& call) {
 // As in Spark, occurrences may overlap.
 std::string_view SubstringIndex(std::string_view text, std::string_view delimiter, int32_t count) {
   if (delimiter.empty() || count == 0) return {};
+  Patience patience(text.size());
   if (count > 0) {
     size_t found = FindBytes(text, delimiter);
-    while (--count > 0 && found != kNotFound) found = FindBytes(text, delimiter, found + 1);
+    for (; --count > 0 && found != kNotFound; patience.Spend(delimiter.size())) {
+      found = FindBytes(text, delimiter, found + 1);
+    }
     return text.substr(0, found);
   }
-  size_t found = text.rfind(delimiter);
-  while (++count < 0 && found != kNotFound) found = found == 0 ? kNotFound : text.rfind(delimiter, found - 1);
-  return found == kNotFound ? text : text.substr(found + delimiter.size());
+  for (size_t end = text.size(); end >= delimiter.size(); --end) {
+    if (text[end - delimiter.size()] != delimiter[0]) continue;
+    if (SameBytes(text.substr(end - delimiter.size(), delimiter.size()), delimiter) && ++count == 0)
+      return text.substr(end);
+    patience.Spend(delimiter.size());
+  }
+  return text;
 }
 
 std::string_view SplitPart(std::string_view text, std::string_view delimiter, int32_t number) {

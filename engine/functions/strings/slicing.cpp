@@ -1,4 +1,5 @@
 // Functions that measure a string, or keep part of it.
+#include "engine/core/patience.h"
 #include "engine/functions/strings/find.h"
 #include "engine/functions/strings/strings.h"
 #include "engine/functions/strings/utf8.h"
@@ -91,12 +92,13 @@ std::string_view TrimSpaces(std::string_view text) {
 
 template <Side kSide>
 std::string_view TrimCharacters(std::string_view characters, std::string_view text) {
-  while (kSide != Side::kRight && !text.empty()) {
+  Patience patience(text.size());
+  for (; kSide != Side::kRight && !text.empty(); patience.Spend(characters.size())) {
     const size_t end = utf8::Next(text, 0);
     if (characters.find(text.substr(0, end)) == kNotFound) break;
     text.remove_prefix(end);
   }
-  while (kSide != Side::kLeft && !text.empty()) {
+  for (; kSide != Side::kLeft && !text.empty(); patience.Spend(characters.size())) {
     const size_t start = utf8::Previous(text, text.size());
     if (characters.find(text.substr(start)) == kNotFound) break;
     text = text.substr(0, start);

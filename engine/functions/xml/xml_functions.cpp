@@ -25,6 +25,17 @@ using AppendMatch = void (*)(const pugi::xpath_query&, const pugi::xml_document&
   FailAt(location, "INVALID_PARAMETER_VALUE.XPATH", fmt::format("the path cannot be used: {}", error.what()));
 }
 
+// A path such as //a//b finds each node once for every level above it.
+class DepthCheck final : public pugi::xml_tree_walker {
+ public:
+  static constexpr int kMaxDepth = 1000;
+
+  bool for_each(pugi::xml_node& /*node*/) override {
+    if (depth() > kMaxDepth) Fail("INVALID_XML", fmt::format("the XML nests more than {} deep", kMaxDepth));
+    return true;
+  }
+};
+
 ColumnPtr Evaluate(const pugi::xpath_query& path, AppendMatch append, const KernelInput& in) {
   const MutableColumnPtr result = Column::Make(in.type);
   pugi::xml_document document;
@@ -38,6 +49,7 @@ ColumnPtr Evaluate(const pugi::xpath_query& path, AppendMatch append, const Kern
       Fail("INVALID_XML",
            fmt::format("{} is not XML: {} at byte {}", Quoted(xml), parsed.description(), parsed.offset));
     }
+    if (DepthCheck check; xml.size() > DepthCheck::kMaxDepth) document.traverse(check);
     try {
       append(path, document, *result);
     } catch (const pugi::xpath_exception& error) {

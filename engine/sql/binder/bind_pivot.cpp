@@ -64,6 +64,7 @@ Rows QueryBinder::BindForm(const Pivot& pivot, const Location& location) const {
   const Node several{.kind = NodeKind::kRow, .location = location, .args = pivot.columns};
   const ExprPtr chooser = ExpressionBinder(*this, input, block, {.name = "PIVOT"})
                               .Bind(pivot.columns.size() == 1 ? *pivot.columns[0] : several);
+  statement_->CountColumns(pivot.values.size() * pivot.aggregates.size(), location);
   NamedExprs cells;
   Exprs choices;
   for (const NodePtr& syntax : pivot.values) {
@@ -106,6 +107,7 @@ Rows QueryBinder::BindForm(const Unpivot& unpivot, const Location& location) con
   const std::vector<Exprs> groups = UnpivotValues(unpivot, input, *this, block);
   const Attributes kept = ColumnsNotReadBy(plan::Expand{groups}, input);
 
+  statement_->CountColumns(groups.size() * kept.size(), location);
   plan::Expand expand;
   for (size_t i = 0; i < groups.size(); ++i) {
     expand.projections.push_back(

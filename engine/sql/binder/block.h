@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "engine/sql/binder/expr_index.h"
 #include "engine/sql/binder/subquery.h"
 
 namespace weir::sql {
@@ -86,9 +87,11 @@ class Block {
 
   std::vector<AggregateCall> aggregates_;
   Attributes aggregate_columns_;
+  ExprIndex aggregate_index_;
   std::vector<GroupingCall> grouping_calls_;
   bool grouped_ = false;
   std::vector<std::pair<ExprPtr, ExprPtr>> keys_;  // Each as it was bound, and its column after the grouping.
+  ExprIndex key_index_;
 };
 
 // Whether two expressions, or nullptrs, or lists of them, are the same.

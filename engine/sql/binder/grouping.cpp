@@ -13,8 +13,11 @@ bool Contains(const Exprs& exprs, const ExprPtr& wanted) {
 
 Exprs WithoutRepeats(const Exprs& exprs) {
   Exprs unique;
+  ExprIndex index;
   for (const ExprPtr& expr : exprs) {
-    if (!Contains(unique, expr)) unique.push_back(expr);
+    if (std::ranges::any_of(index.Candidates({&expr, 1}), [&](size_t i) { return Same(unique[i], expr); })) continue;
+    index.Add({&expr, 1}, unique.size());
+    unique.push_back(expr);
   }
   return unique;
 }
@@ -37,7 +40,8 @@ bool StartsChain(const Expr& key, const Expr& chain) {
 }  // namespace
 
 ExprPtr Block::AddAggregate(AggregateCall call) {
-  for (size_t i = 0; i < aggregates_.size(); ++i) {
+  const Exprs operands = Concatenated(call.args, {call.filter});
+  for (const size_t i : aggregate_index_.Candidates(operands)) {
     const AggregateCall& known = aggregates_[i];
     if (known.name == call.name && known.type == call.type && Same(known.args, call.args) &&
         Same(known.filter, call.filter)) {
@@ -45,6 +49,7 @@ ExprPtr Block::AddAggregate(AggregateCall call) {
     }
   }
   spanning_columns_.push_back(aggregate_columns_.emplace_back(Attribute::New(call.name, call.type)));
+  aggregate_index_.Add(operands, aggregates_.size());
   aggregates_.push_back(std::move(call));
   return aggregate_columns_.back().Ref();
 }
@@ -71,7 +76,10 @@ void Block::Group(const Exprs& keys, const std::vector<Exprs>& sets, const Locat
   if (!sets.empty()) originals = ExpandSets(operation, originals, sets);
   const Attributes columns = NewAttributes(std::get<plan::Aggregate>(operation).keys);
   plan_ = MakePlan(std::move(operation), {plan_}, Concatenated(columns, aggregate_columns_), location);
-  for (size_t i = 0; i < originals.size(); ++i) keys_.emplace_back(originals[i], columns[i].Ref());
+  for (size_t i = 0; i < originals.size(); ++i) {
+    key_index_.Add({&originals[i], 1}, keys_.size());
+    keys_.emplace_back(originals[i], columns[i].Ref());
+  }
   for (Deferred& deferred : deferred_) deferred.values.clear();
   grouped_ = true;
 }
@@ -82,6 +90,7 @@ Exprs Block::ExpandSets(plan::Operation& aggregate, const Exprs& keys, const std
   kGroupingColumns.Check(keys.size(), plan_->location);
   const Exprs key_values = std::exchange(std::get<plan::Aggregate>(aggregate).keys, {});
   const Exprs carried = Refs(plan_->output);
+  statement_.CountColumns(sets.size() * carried.size(), plan_->location);
   plan::Expand expand;
   for (const Exprs& set : sets) {
     Exprs row;
@@ -123,6 +132,7 @@ ExprPtr Block::GroupingValue(const GroupingCall& call, const Exprs& keys, const 
 
 // The same chain with its first terms nested, where those are a key; else nullptr.
 ExprPtr Block::NestLeadingKey(const Expr& chain) const {
+  if (chain.args.size() < 3) return nullptr;
   for (const auto& [key, column] : keys_) {
     if (StartsChain(*key, chain))
       return WithArgs(chain, Concatenated({key}, Exprs(chain.args.begin() + key->args.size(), chain.args.end())));
@@ -132,7 +142,8 @@ ExprPtr Block::NestLeadingKey(const Expr& chain) const {
 
 // A literal is a key only where that very one was named, by its position or alias.
 ExprPtr Block::FindKey(const ExprPtr& expr) const {
-  for (const auto& [key, column] : keys_) {
+  for (const size_t i : key_index_.Candidates({&expr, 1})) {
+    const auto& [key, column] = keys_[i];
     if (key->kind == ExprKind::kLiteral ? key == expr : SameValue(*key, *expr)) return column;
   }
   return nullptr;

@@ -43,6 +43,7 @@ PlanPtr Rows::ToPlan() const {
 }
 
 std::optional<NameMatch> Rows::Find(const Names& name, const Statement& statement, const Location& location) const {
+  statement.CountComparisons(scope.size(), location);
   const auto hides_metadata = [&](const ScopeColumn& column) {
     return !column.hidden && statement.SameName(column.attribute.name, name[0]);
   };

@@ -24,6 +24,7 @@ template <class T>
 const Statement::Extent& Statement::Measure(const std::shared_ptr<const T>& tree,
                                             std::vector<std::shared_ptr<const T>> T::*children) {
   if (const auto known = extents_.find(tree.get()); known != extents_.end()) return known->second;
+  if constexpr (std::is_same_v<T, Plan>) CountColumns(tree->output.size(), tree->location);
   Extent extent{.owner = tree};
   for (const auto& child : (*tree).*children) {
     const Extent& below = Measure(child, children);

@@ -24,6 +24,11 @@ class Statement {
   // Parts are shared, so a short text can stand for a huge tree. These refuse one before anything walks it.
   void CheckSize(const ExprPtr& expr, const Location& location);
   void CheckSize(const PlanPtr& plan, const Location& location);
+  // Before making so many columns, or comparing a name with so many.
+  void CountColumns(size_t columns, const Location& location) { kPlanColumns.Check(columns_ += columns, location); }
+  void CountComparisons(size_t names, const Location& location) const {
+    kNameComparisons.Check(comparisons_ += names, location);
+  }
   // For each step of the binders' recursion.
   Descent Descend(const Location& location);
 
@@ -42,6 +47,8 @@ class Statement {
   std::unordered_map<const void*, Extent> extents_;
   size_t depth_ = 0;
   size_t steps_ = 0;
+  size_t columns_ = 0;
+  mutable size_t comparisons_ = 0;
 };
 
 }  // namespace weir::sql
