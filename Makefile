@@ -1,7 +1,7 @@
 # The short ways in. CMake and Ninja do the building; see CMakeLists.txt.
 JOBS ?= $(shell nproc)
 
-.PHONY: bench build deb demo demo-kafka test lint docs dependencies clean
+.PHONY: bench build deb demo demo-kafka test lint fuzz sanitize docs dependencies clean
 
 build: build/build.ninja
 	cmake --build build --parallel $(JOBS) --target weir
@@ -30,6 +30,16 @@ lint: build/build.ninja
 	cmake --build build --parallel $(JOBS)
 	scripts/lint
 
+fuzz: build-address/build.ninja
+	cmake --build build-address --parallel $(JOBS) --target weir_fuzz
+	scripts/python scripts/fuzz.py build-address --jobs $(JOBS)
+
+sanitize: build-address/build.ninja build-thread/build.ninja
+	cmake --build build-address --parallel $(JOBS)
+	scripts/sanitize build-address --parallel $(JOBS)
+	cmake --build build-thread --parallel $(JOBS)
+	scripts/sanitize build-thread --parallel $(JOBS) --label-regex 'unit|end_to_end|daemon'
+
 docs: build
 	build/weir functions --markdown > docs/functions.md
 
@@ -39,5 +49,9 @@ dependencies:
 build/build.ninja: | dependencies
 	cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release
 
+build-%/build.ninja: | dependencies
+	@scripts/install-dependencies --sanitize
+	cmake -S . -B build-$* -G Ninja -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_COMPILER=clang++-16 -DWEIR_SANITIZE=$*
+
 clean:
-	rm -rf build configs/checkpoints configs/out
+	rm -rf build build-address build-thread configs/checkpoints configs/out

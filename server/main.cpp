@@ -145,10 +145,12 @@ class CommandLine {
 // Each batch frees and takes back much memory, and faulting it in again a page at a time costs more than the batch's
 // hashing. Huge pages apply only past each thread's first segment, so a small query stays small.
 void TuneAllocator() {
+#ifndef WEIR_SANITIZE
   constexpr long kKeepFreedMemoryMillis = 1000;
   mi_option_set(mi_option_decommit_delay, kKeepFreedMemoryMillis);
   mi_option_set(mi_option_segment_decommit_delay, kKeepFreedMemoryMillis);
   mi_option_enable(mi_option_large_os_pages);
+#endif
 }
 
 }  // namespace
