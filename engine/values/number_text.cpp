@@ -1,6 +1,7 @@
 #include "engine/values/number_text.h"
 
 #include <fast_float/fast_float.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -84,13 +85,17 @@ std::optional<DecimalParts> SplitDecimal(std::string_view text) {
 constexpr uint64_t kEightDigits = 100'000'000;
 constexpr uint64_t kAsciiZeros = 0x3030'3030'3030'3030;
 
-// The digits of a number below 10^8, one a byte, the first in the lowest. Each step halves every lane at once.
-uint64_t SpreadDigits(uint64_t value) {
-  const uint64_t fours = value / 10'000 | (value % 10'000) << 32;
-  const uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000'007F'0000'007F;
-  const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-  const uint64_t tens = (twos * 103 >> 10) & 0x000F'000F'000F'000F;
-  return tens | (twos - tens * 10) << 8;
+constexpr auto kFourDigits = [] {
+  std::array<uint32_t, 10'000> spread{};
+  for (uint32_t i = 0; i < spread.size(); ++i) {
+    spread[i] = i / 1000 | (i / 100 % 10) << 8 | (i / 10 % 10) << 16 | (i % 10) << 24;
+  }
+  return spread;
+}();
+
+// The digits of a number below 10^8, one a byte, the first in the lowest.
+[[gnu::always_inline]] inline uint64_t SpreadDigits(uint32_t value) {
+  return kFourDigits[value / 10'000] | uint64_t{kFourDigits[value % 10'000]} << 32;
 }
 
 // Whether every byte is below ten.
@@ -109,14 +114,19 @@ char* WriteLastDigits(char* to, uint64_t spread, int count) {
   return to + count;
 }
 
-char* WriteLeadingDigits(char* to, uint64_t below_eight_digits) {
+[[gnu::always_inline]] inline char* WriteLeadingDigits(char* to, uint64_t below_eight_digits) {
   const uint64_t spread = SpreadDigits(below_eight_digits);
   return WriteLastDigits(to, spread, 8 - std::countr_zero(spread | uint64_t{1} << 56) / 8);
 }
 
-char* WriteUnsigned(char* to, uint64_t value) {
-  if (value < kEightDigits) return WriteLeadingDigits(to, value);
-  return WriteLastDigits(WriteUnsigned(to, value / kEightDigits), SpreadDigits(value % kEightDigits), 8);
+char* WriteLong(char* to, uint64_t value) {
+  const uint64_t front = value / kEightDigits;
+  to = front < kEightDigits ? WriteLeadingDigits(to, front) : WriteLong(to, front);
+  return WriteLastDigits(to, SpreadDigits(value % kEightDigits), 8);
+}
+
+[[gnu::always_inline]] inline char* WriteUnsigned(char* to, uint64_t value) {
+  return value < kEightDigits ? WriteLeadingDigits(to, value) : WriteLong(to, value);
 }
 
 // Exactly `count` digits, at least one, with leading zeros.
@@ -162,16 +172,12 @@ DecimalDigits WholeDigits(int64_t value) {
 
 template <class T>
 DecimalDigits ShortestDigits(T value) {
+  const auto [digits, exponent] = fmt::detail::dragonbox::to_decimal(value);
+  if (digits >= 10 || value >= std::numeric_limits<T>::min()) return {static_cast<int64_t>(digits), exponent};
+  // Java takes two digits at least: 4.9E-324.
   std::array<char, kMaxNumberChars> text;
-  char* end = std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific).ptr;
-  if (text[1] == 'e' && value < std::numeric_limits<T>::min()) {  // Java takes two digits at least: 4.9E-324.
-    end = std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific, 1).ptr;
-  }
-  DecimalDigits number{.digits = text[0] - '0'};
-  char* next = &text[text[1] == '.' ? 2 : 1];
-  for (; *next != 'e'; ++next, --number.exponent) number.digits = number.digits * 10 + (*next - '0');
-  number.exponent += static_cast<int>(*ParseInteger({next + 1, end}));
-  return number;
+  char* end = std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific, 1).ptr;
+  return {(text[0] - '0') * 10 + (text[2] - '0'), static_cast<int>(*ParseInteger({&text[4], end})) - 1};
 }
 
 // Of a finite value that is not negative. The digits may end in zeros.
@@ -182,7 +188,7 @@ DecimalDigits MagnitudeDigits(T value) {
   }
   if (std::is_same_v<T, double> && value < 1e9) {
     // Most measurements have few decimals, and no two numbers of 15 digits share a double.
-    const int64_t millionths = std::llrint(value * 1e6);
+    const auto millionths = static_cast<int64_t>(value * 1e6 + 0.25);  // Only a guess, which is checked.
     if (static_cast<double>(millionths) / 1e6 == value) return {millionths, -6};
   }
   return ShortestDigits(value);

@@ -1,6 +1,7 @@
 #include "sources/file/constant_columns.h"
 
 #include "engine/formats/column_tests.h"
+#include "engine/plan/field_use.h"
 #include "sources/file/forwarding_reader.h"
 
 namespace weir {
@@ -55,10 +56,14 @@ Morsels ReadWithConstants(const Type& schema, std::span<const ColumnPtr> constan
     }
   }
   std::vector<ColumnPtr> wanted;
+  std::vector<size_t> decoded;
   for (const size_t column : request.columns) {
     wanted.push_back(constants[column]);
-    if (constants[column] == nullptr) stored_request.columns.push_back(stored_index[column]);
+    if (constants[column] != nullptr) continue;
+    decoded.push_back(column);
+    stored_request.columns.push_back(stored_index[column]);
   }
+  stored_request.use = MoveColumns(request.use.get(), decoded, stored_index);
 
   Morsels morsels = read(Type::Struct(std::move(stored)), stored_request);
   if (stored_request.columns.size() == wanted.size()) return morsels;

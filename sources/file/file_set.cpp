@@ -5,6 +5,7 @@
 #include "engine/formats/column_names.h"
 #include "engine/formats/spark_log/spark_log.h"
 #include "engine/io/path.h"
+#include "engine/plan/field_use.h"
 #include "engine/plan/file_metadata.h"
 #include "sources/file/constant_columns.h"
 #include "sources/file/forwarding_reader.h"
@@ -151,6 +152,7 @@ Morsels FileSet::Read(FileSystem& files, const MarkedRange& range, const ScanReq
     for (size_t column = 0; column < constants.size(); ++column) {
       if (constants[column] == nullptr) places.push_back(column);
     }
+    stored_request.use = MoveColumns(stored_request.use.get(), stored_request.columns, places);
     for (size_t& column : stored_request.columns) column = places[column];
     for (ColumnTest& test : stored_request.tests) test.column = places[test.column];
     return Decode(files, bytes, *inferred_, stored_request);

@@ -3,70 +3,43 @@
 #include <algorithm>
 
 #include "engine/core/text.h"
+#include "engine/formats/records/plain_values.h"
 #include "engine/formats/records/record_encoder.h"
-#include "engine/values/decimal.h"
 #include "engine/values/number_text.h"
 
 namespace weir {
 namespace {
 
-// These read the plainest spellings a word at a time, from text that has padding after it. False for any other.
-
-template <class T>
-[[gnu::always_inline]] inline bool StoreDigits(std::string_view text, Column& column, size_t row) {
-  const bool negative = text.starts_with('-');
-  const char* first = text.data() + (negative ? 1 : 0);
-  uint64_t digits = 0;
-  const bool plain = ReadDigits(first, digits) == text.end() && first != text.end();
-  const auto value = static_cast<int64_t>(negative ? -digits : digits);
-  column.Set(row, static_cast<T>(value));
-  return plain && std::ssize(text) <= kSafeDigits && std::in_range<T>(value);
-}
-
-// Few enough that a double holds them exactly, so that one division rounds correctly.
-constexpr size_t kExactDigits = 15;
-
-int64_t SmallPowerOfTen(size_t exponent) { return static_cast<int64_t>(PowerOfTen(static_cast<int>(exponent))); }
-
-struct FixedPoint {
-  bool negative = false;
-  uint64_t digits = 0;
-  size_t whole_digits = 0;
-  size_t scale = 0;
-};
-
-[[gnu::always_inline]] inline bool ReadFixedPoint(std::string_view text, FixedPoint& number) {
-  number.negative = text.starts_with('-');
-  const char* first = text.data() + (number.negative ? 1 : 0);
-  const char* point = ReadDigits(first, number.digits);
-  uint64_t fraction = 0;
-  const bool has_point = point < text.end() && *point == '.';
-  const char* end = has_point ? ReadDigits(point + 1, fraction) : point;
-  number.whole_digits = point - first;
-  number.scale = has_point ? end - point - 1 : 0;
-  if (end != text.end() || number.whole_digits == 0 || number.whole_digits + number.scale > kExactDigits) return false;
-  number.digits = number.digits * SmallPowerOfTen(number.scale) + fraction;
-  return true;
-}
-
-[[gnu::always_inline]] inline bool StorePlainDouble(std::string_view text, Column& column, size_t row) {
-  FixedPoint number;
-  if (!ReadFixedPoint(text, number)) return false;
-  const double value = static_cast<double>(number.digits) / static_cast<double>(SmallPowerOfTen(number.scale));
-  column.Set(row, number.negative ? -value : value);
-  return true;
-}
-
-[[gnu::always_inline]] inline bool StorePlainDecimal(std::string_view text, Column& column, size_t row) {
-  const size_t scale = column.type().scale();
-  FixedPoint number;
-  if (!ReadFixedPoint(text, number) || number.scale > scale || scale > kExactDigits ||
-      number.whole_digits + scale > static_cast<size_t>(column.type().precision())) {
-    return false;
+// For text that has padding after it. False for any but the plainest spellings.
+[[gnu::always_inline]] inline bool StorePlainValue(TypeId type, std::string_view text, const TimeZone& zone,
+                                                   Column& column, size_t row) {
+  PlainNumber number;
+  switch (type) {
+    case TypeId::kString:
+      column.Set(row, text);
+      return true;
+    case TypeId::kBigInt:
+      return number.ReadWhole(text.data()) == text.end() && number.StoreInteger<int64_t>(column, row);
+    case TypeId::kInt:
+      return number.ReadWhole(text.data()) == text.end() && number.StoreInteger<int32_t>(column, row);
+    case TypeId::kDouble:
+      return number.Read(text.data()) == text.end() && number.StoreDouble(column, row);
+    case TypeId::kDecimal:
+      return number.Read(text.data()) == text.end() && number.StoreDecimal(column, row);
+    case TypeId::kDate:
+    case TypeId::kTimestamp:
+    case TypeId::kTimestampNtz:
+      return StorePlainTime(type, text, zone, column, row);
+    default:
+      return false;
   }
-  const Int128 value = Int128{number.digits} * SmallPowerOfTen(scale - number.scale);
-  column.Set(row, number.negative ? -value : value);
-  return true;
+}
+
+// Whether the settings leave the plain spellings of `type` their usual meaning.
+bool KeepsPlainSpellings(const Type& type, const CsvReadSettings& settings) {
+  if (type.Is(TypeId::kDate) || type.IsTimestamp()) return settings.times.HasPlainSpelling(type.id());
+  return !type.IsFloating() ||
+         std::ranges::none_of(settings.nan + settings.positive_infinity + settings.negative_infinity, IsDigit);
 }
 
 // The text in Java's spelling.
@@ -88,10 +61,10 @@ CsvRowReader::CsvRowReader(const CsvReadSettings& settings, const RowLayout& lay
     : settings_(settings), layout_(layout), value_count_(columns.count) {
   const std::vector<Field>& fields = layout.parsed.fields();
   for (size_t i = 0; i < fields.size(); ++i) {
-    if (!fields[i].type.Is(TypeId::kNull)) slots_.push_back({fields[i].type.id(), i, columns.positions[i]});
+    const Type& type = fields[i].type;
+    if (type.Is(TypeId::kNull)) continue;
+    slots_.push_back({KeepsPlainSpellings(type, settings) ? type.id() : TypeId::kNull, i, columns.positions[i]});
   }
-  plain_doubles_ =
-      std::ranges::none_of(settings.nan + settings.positive_infinity + settings.negative_infinity, IsDigit);
   // Spark counts values only when it reads every column.
   checks_count_ = layout.mode == ParseMode::kStrict || slots_.size() + (layout.corrupt_column ? 1 : 0) == fields.size();
 }
@@ -108,16 +81,7 @@ bool CsvRowReader::Read(const CsvTokenizer& csv, CsvTokenizer::Found found, RowB
       column.SetNull(row);
       continue;
     }
-    if (csv.IsInInput(text)) {
-      if (slot.type == TypeId::kString) {
-        column.Set(row, text);
-        continue;
-      }
-      if (slot.type == TypeId::kBigInt && StoreDigits<int64_t>(text, column, row)) continue;
-      if (slot.type == TypeId::kInt && StoreDigits<int32_t>(text, column, row)) continue;
-      if (slot.type == TypeId::kDouble && plain_doubles_ && StorePlainDouble(text, column, row)) continue;
-      if (slot.type == TypeId::kDecimal && StorePlainDecimal(text, column, row)) continue;
-    }
+    if (csv.IsInInput(text) && StorePlainValue(slot.plain_type, text, settings_.times.zone(), column, row)) continue;
     if (StoreValue(text, column, row)) continue;
     column.SetNull(row);
     if (misfit_ == nullptr) misfit_ = &slot;

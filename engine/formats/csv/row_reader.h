@@ -25,7 +25,7 @@ class CsvRowReader {
 
  private:
   struct Slot {
-    TypeId type;
+    TypeId plain_type;  // VOID if its values take no short cut.
     size_t column;
     size_t position;
   };
@@ -36,7 +36,6 @@ class CsvRowReader {
   const RowLayout& layout_;
   std::vector<Slot> slots_;
   size_t value_count_;
-  bool plain_doubles_;  // Whether no number stands for NaN or an infinity.
   bool checks_count_;
   CsvTokenizer::Found found_ = CsvTokenizer::Found::kRecord;
   const Slot* misfit_ = nullptr;

@@ -1,7 +1,7 @@
 #include "engine/formats/csv/row_writer.h"
 
-#include "engine/formats/records/byte_search.h"
 #include "engine/values/number_text.h"
+#include "engine/values/time_text.h"
 #include "engine/values/value_text.h"
 
 namespace weir {
@@ -9,8 +9,51 @@ namespace weir {
 CsvRowWriter::CsvRowWriter(const Options& options, const Session& session)
     : settings_(options, session),
       line_start_(LineEnds(options).text()[0]),
+      special_{Broadcast(settings_.separator[0]), Broadcast(settings_.quote), Broadcast(line_start_)},
       bare_numbers_(!settings_.quote_all && !settings_.times.has_patterns() &&
                     std::string_view(",;|\t").find(settings_.separator[0]) != std::string_view::npos) {}
+
+[[gnu::always_inline]] inline bool CsvRowWriter::HasSpecialCharacter(std::string_view text) const {
+  return ContainsByte(text, [&](ByteVector bytes) {
+    return (bytes == special_[0]) | (bytes == special_[1]) | (bytes == special_[2]) | (bytes == '\n') | (bytes == '\r');
+  });
+}
+
+[[gnu::always_inline]] inline void CsvRowWriter::WriteString(std::string_view text, bool first, Buffer& out) const {
+  text = WithoutOuterSpace(text, settings_.trim_leading, settings_.trim_trailing);
+  if (text.empty()) return out.Append(settings_.empty_value);
+  if (settings_.quote_all || text[0] == '#' || HasSpecialCharacter(text)) return WriteCarefully(text, first, out);
+  out.Append(text);
+}
+
+// A short cut for the common types. False for the others.
+[[gnu::always_inline]] inline bool CsvRowWriter::WriteBareValue(const Column& column, size_t row, Buffer& out) const {
+  char* to = out.Room(std::max(kMaxNumberChars, kMaxTimeChars));
+  switch (column.type().id()) {
+    case TypeId::kInt:
+      to = WriteInteger(to, column.Get<int32_t>(row));
+      break;
+    case TypeId::kBigInt:
+      to = WriteInteger(to, column.Get<int64_t>(row));
+      break;
+    case TypeId::kDouble:
+      to = WriteDouble(to, column.Get<double>(row));
+      break;
+    case TypeId::kBoolean:
+      to = WriteBoolean(to, column.Get<bool>(row));
+      break;
+    case TypeId::kTimestamp:
+      to = WriteIsoTimestamp(to, column.Get<int64_t>(row), settings_.times.zone());
+      break;
+    case TypeId::kTimestampNtz:
+      to = WriteIsoTimestampNtz(to, column.Get<int64_t>(row));
+      break;
+    default:
+      return false;
+  }
+  out.AdvanceTo(to);
+  return true;
+}
 
 void CsvRowWriter::WriteNames(const Type& schema, Buffer& out) const {
   for (size_t i = 0; i < schema.fields().size(); ++i) {
@@ -24,38 +67,23 @@ void CsvRowWriter::WriteRow(std::span<const ColumnPtr> columns, size_t row, Buff
   for (size_t i = 0; i < columns.size(); ++i) {
     if (i > 0) separator.size() == 1 ? out.Append(separator[0]) : out.Append(separator);
     const Column& column = *columns[i];
-    const Type& type = column.type();
     if (column.IsNull(row)) {
-      WriteCarefully(settings_.null_value, i == 0, out);
-    } else if (type.Is(TypeId::kString)) {
+      if (!settings_.null_value.empty() || settings_.quote_all) WriteCarefully(settings_.null_value, i == 0, out);
+    } else if (column.type().Is(TypeId::kString)) {
       WriteString(column.Get<std::string_view>(row), i == 0, out);
-    } else if (bare_numbers_ && type.Is(TypeId::kInt)) {
-      out.AdvanceTo(WriteInteger(out.Room(kMaxNumberChars), column.Get<int32_t>(row)));
-    } else if (bare_numbers_ && type.Is(TypeId::kBigInt)) {
-      out.AdvanceTo(WriteInteger(out.Room(kMaxNumberChars), column.Get<int64_t>(row)));
-    } else {
-      const size_t start = out.size();
-      WriteText(column, row, out);
-      if (bare_numbers_ && !type.IsNested() && !type.IsBytes()) continue;
-      const std::string text(out.view().substr(start));
-      out.Truncate(start);
-      WriteString(text, i == 0, out);
+    } else if (!bare_numbers_ || !WriteBareValue(column, row, out)) {
+      WriteAnyValue(column, row, i == 0, out);
     }
   }
 }
 
-void CsvRowWriter::WriteString(std::string_view text, bool first, Buffer& out) const {
-  text = WithoutOuterSpace(text, settings_.trim_leading, settings_.trim_trailing);
-  if (text.empty()) return out.Append(settings_.empty_value);
-  if (settings_.quote_all || text[0] == '#' || HasSpecialCharacter(text)) return WriteCarefully(text, first, out);
-  out.Append(text);
-}
-
-bool CsvRowWriter::HasSpecialCharacter(std::string_view text) const {
-  return ContainsByte(text, [&](ByteVector bytes) {
-    return (bytes == Broadcast(settings_.separator[0])) | (bytes == Broadcast(settings_.quote)) |
-           (bytes == Broadcast(line_start_)) | (bytes == '\n') | (bytes == '\r');
-  });
+void CsvRowWriter::WriteAnyValue(const Column& column, size_t row, bool first, Buffer& out) const {
+  const size_t start = out.size();
+  WriteText(column, row, out);
+  if (bare_numbers_ && !column.type().IsNested() && !column.type().IsBytes()) return;
+  const std::string text(out.view().substr(start));
+  out.Truncate(start);
+  WriteString(text, first, out);
 }
 
 void CsvRowWriter::WriteCarefully(std::string_view text, bool first, Buffer& out) const {

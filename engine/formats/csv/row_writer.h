@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/formats/csv/csv_options.h"
+#include "engine/formats/records/byte_search.h"
 
 namespace weir {
 
@@ -15,6 +16,8 @@ class CsvRowWriter {
 
  private:
   void WriteString(std::string_view text, bool first, Buffer& out) const;
+  bool WriteBareValue(const Column& column, size_t row, Buffer& out) const;
+  void WriteAnyValue(const Column& column, size_t row, bool first, Buffer& out) const;
   bool HasSpecialCharacter(std::string_view text) const;
   void WriteCarefully(std::string_view text, bool first, Buffer& out) const;
   void WriteText(const Column& column, size_t row, Buffer& out) const;
@@ -22,7 +25,8 @@ class CsvRowWriter {
 
   CsvWriteSettings settings_;
   char line_start_;
-  bool bare_numbers_;  // Whether numbers, booleans and times never need quotes.
+  std::array<ByteVector, 3> special_;  // The first byte of a separator, the quote and `line_start_`.
+  bool bare_numbers_;                  // Whether numbers, booleans and times never need quotes.
 };
 
 }  // namespace weir

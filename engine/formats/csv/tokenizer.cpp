@@ -16,12 +16,15 @@ auto AnyOf(Bytes... wanted) {
 
 }  // namespace
 
-CsvTokenizer::CsvTokenizer(const CsvReadSettings& settings)
-    : settings_(settings),
-      plain_(settings.separator.size() == 1 && settings.separator[0] != '\0' && !settings.trim_leading &&
-             !settings.trim_trailing) {
+CsvTokenizer::CsvTokenizer(const CsvReadSettings& settings) : settings_(settings) {
   const char first = settings.line_ends.text()[0];
   line_starts_ = {first, settings.line_ends.is_custom() ? first : '\r'};
+  const char separator = settings.separator[0];
+  const std::array others = {'\0', settings.quote, settings.escape, line_starts_[0], line_starts_[1]};
+  plain_ = settings.separator.size() == 1 && std::ranges::count(others, separator) == 0 && !settings.trim_leading &&
+           !settings.trim_trailing;
+  marks_ = {Broadcast(separator), Broadcast(settings.quote), Broadcast(settings.escape), Broadcast(line_starts_[0]),
+            Broadcast(line_starts_[1])};
 }
 
 CsvTokenizer::Found CsvTokenizer::Next(const Block& block, const char*& at) {
@@ -59,7 +62,7 @@ void CsvTokenizer::Split(const char* at) {
     kept_bytes_ = 0;
   }
   for (;; at += settings_.separator.size()) {
-    if (plain_ && *at != quote) at = AddBareValues(at);
+    if (plain_) at = AddPlainValues(at);
     if (settings_.trim_leading) at = SkipSpace(at);
     if (*at == quote && quote != '\0') {
       at = ReadQuoted(at);
@@ -73,21 +76,34 @@ void CsvTokenizer::Split(const char* at) {
   record_ = {start, at};
 }
 
-// The usual case: takes values for as long as they have no quotes and the separator ends them. One scan finds all
-// of their ends, so that the search for one does not wait for that of the last.
-const char* CsvTokenizer::AddBareValues(const char* at) {
+// The usual case: takes values for as long as the separator ends them, and they are bare or hold nothing special
+// between their quotes. One scan finds all of their ends, so that the search for one does not wait for that of the
+// last.
+const char* CsvTokenizer::AddPlainValues(const char* at) {
   constexpr size_t kWindow = 64;
   const char separator = settings_.separator[0];
-  const auto test = AnyOf(separator, settings_.quote, line_starts_[0], line_starts_[1]);
+  const char quote = settings_.quote;
+  const auto test = [this](ByteVector bytes) {
+    return (bytes == 0) | (bytes == marks_[0]) | (bytes == marks_[1]) | (bytes == marks_[2]) | (bytes == marks_[3]) |
+           (bytes == marks_[4]);
+  };
+  bool in_quotes = false;
   for (const char* window = at;; window += kWindow) {
     if (values_.size() < count_ + kWindow) values_.resize(2 * count_ + kWindow);
     std::string_view* value = values_.data() + count_;
     uint64_t bits = TestBytes(window, test) | uint64_t{TestBytes(window + kWindow / 2, test)} << kWindow / 2;
     for (; bits != 0; bits &= bits - 1) {
       const char* stop = window + __builtin_ctzll(bits);
-      if (*stop != separator) break;
-      *value++ = {stop == at ? nullptr : at, static_cast<size_t>(stop - at)};
-      at = stop + 1;
+      if (*stop == separator) {
+        if (in_quotes) continue;
+        const bool quoted = *at == quote;
+        *value++ = quoted ? std::string_view(at + 1, stop - 1) : std::string_view(stop == at ? nullptr : at, stop - at);
+        at = stop + 1;
+      } else if (*stop == quote && quote != '\0' && (in_quotes ? stop[1] == separator && stop > at + 1 : stop == at)) {
+        in_quotes = !in_quotes;
+      } else {
+        break;
+      }
     }
     count_ = value - values_.data();
     if (bits != 0) return at;

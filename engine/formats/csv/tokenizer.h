@@ -36,7 +36,7 @@ class CsvTokenizer {
     if (count_ == values_.size()) values_.resize(2 * count_ + 16);
     values_[count_++] = value;
   }
-  const char* AddBareValues(const char* at);
+  const char* AddPlainValues(const char* at);
   void AddCopy(std::string_view value);
   bool AtSeparator(const char* at) const;
   bool AtRecordEnd(const char* at) const;
@@ -51,8 +51,9 @@ class CsvTokenizer {
 
   const CsvReadSettings& settings_;
   std::array<char, 2> line_starts_{};  // What a line end may start with.
+  std::array<ByteVector, 5> marks_{};  // Where AddPlainValues must look closer.
   bool whole_ = false;
-  bool plain_;  // Whether values are kept as they are, between single characters.
+  bool plain_ = false;  // Whether values are kept as they are, between single characters.
   const char* end_ = nullptr;
   Found found_ = Found::kRecord;
   std::string_view record_;

@@ -127,7 +127,7 @@ class JsonDecoder final : public RecordDecoder {
  private:
   ParserFactory ParsersOfOneFile() const override {
     return [this](const TextFile&, const RowLayout& layout) {
-      return std::make_unique<JsonRecordParser<ObjectsAsRows>>(framing(), settings_, layout.mode, layout.parsed);
+      return std::make_unique<JsonRecordParser<ObjectsAsRows>>(framing(), settings_, layout.mode, layout);
     };
   }
 

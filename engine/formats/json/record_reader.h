@@ -50,8 +50,8 @@ class JsonRecordReader {
 
 class ObjectsAsRows {
  public:
-  ObjectsAsRows(JsonTokenizer& json, const JsonReadSettings& settings, const Type& row)
-      : reader_(row, settings, json) {}
+  ObjectsAsRows(JsonTokenizer& json, const JsonReadSettings& settings, const RowLayout& layout)
+      : reader_(layout.parsed, settings, json, nullptr, layout.use) {}
 
   void StartRecord() { reader_.ForgetMisfit(); }
   Fit Read(RowBuilder& rows) { return reader_.ReadObject(rows.fields(), rows.AddRow()); }

@@ -5,8 +5,6 @@
 #include <unicode/utf8.h>
 
 #include <algorithm>
-#include <charconv>
-#include <optional>
 
 #include "engine/core/text.h"
 
@@ -23,19 +21,16 @@ const char* SkipDigits(const char* at) {
   return at;
 }
 
-// The UTF-16 unit of a \uXXXX escape.
-std::optional<uint32_t> ReadCodeUnit(const char* escape) {
-  uint32_t unit = 0;
-  const bool valid =
-      escape[0] == '\\' && escape[1] == 'u' && std::from_chars(escape + 2, escape + 6, unit, 16).ptr == escape + 6;
-  return valid ? std::optional(unit) : std::nullopt;
-}
-
-void AppendCodePoint(uint32_t code_point, Buffer& out) {
-  char* to = out.Room(U8_MAX_LENGTH);
+// At a \uXXXX escape of `unit`, which it moves past, with the next one if the two are a pair.
+[[gnu::always_inline]] inline char* WriteCodePoint(char* to, int32_t unit, const char*& at) {
+  at += 6;
+  if (const int32_t low = U16_IS_LEAD(unit) ? ReadCodeUnit(at) : 0; U16_IS_TRAIL(low)) {
+    unit = U16_GET_SUPPLEMENTARY(unit, low);
+    at += 6;
+  }
   size_t length = 0;
-  U8_APPEND_UNSAFE(to, length, code_point);
-  out.AdvanceTo(to + length);
+  U8_APPEND_UNSAFE(to, length, U_IS_SURROGATE(unit) ? '?' : unit);  // As Java writes half a pair.
+  return to + length;
 }
 
 }  // namespace
@@ -100,13 +95,22 @@ JsonKind JsonTokenizer::Peek() {
 }
 
 bool JsonTokenizer::Skip() {
+  // What may follow a bare word or number is the careful way's to check.
+  const bool closed = *at_ == '"' || *at_ == '{' || *at_ == '[';
+  const char* end = closed && error_.empty() ? EndOfStandardValue(at_, kMaxDepth - depth_) : nullptr;
+  if (end == nullptr) return SkipCarefully();
+  at_ = end;
+  return true;
+}
+
+bool JsonTokenizer::SkipCarefully() {
   std::string_view text;
   JsonNumber number;
   switch (Peek()) {
     case JsonKind::kObject:
-      return ForEachMember([this](std::string_view) { return Skip(); });
+      return ForEachMember([this](std::string_view) { return SkipCarefully(); });
     case JsonKind::kArray:
-      return ForEachElement([this] { return Skip(); });
+      return ForEachElement([this] { return SkipCarefully(); });
     case JsonKind::kString:
       return ReadString(text);
     case JsonKind::kNumber:
@@ -128,23 +132,17 @@ bool JsonTokenizer::ReadWord(std::string_view word) {
   return true;
 }
 
-bool JsonTokenizer::NextItem(bool first, char bracket) {
-  SkipSpace();
-  if (*at_ == bracket) {
-    Leave(at_);
+bool JsonTokenizer::NextMember(bool first, std::string_view& key) {
+  if (!NextItem(first, '}')) return false;
+  if (const char* end = EndOfPlainString(at_)) {
+    key = {at_ + 1, end - 1};
+    at_ = end;
+  } else if (!ReadKey(key)) {
     return false;
   }
-  if (first) return true;
-  if (*at_ != ',') return Fail(bracket == '}' ? "a comma or '}' is expected" : "a comma or ']' is expected");
-  ++at_;
-  return true;
-}
-
-bool JsonTokenizer::NextMember(bool first, std::string_view& key) {
-  if (!NextItem(first, '}') || !ReadKey(key)) return false;
   SkipSpace();
   if (*at_ != ':') return Fail("a colon is expected");
-  ++at_;
+  at_ = AfterMark(at_);
   SkipSpace();
   return true;
 }
@@ -166,23 +164,50 @@ bool JsonTokenizer::ReadQuoted(std::string_view& text, Buffer& unescaped) {
   const char quote = *at_++;
   const char* stop = FindEndOfPlainString(at_, quote);
   text = {at_, stop};
-  if (*stop != quote) {
-    unescaped.Clear();
-    for (;; stop = FindEndOfPlainString(at_, quote)) {
-      unescaped.Append({std::exchange(at_, stop), stop});
-      if (*stop == quote) break;
-      if (!ReadEscape(unescaped)) return false;
-    }
-    text = unescaped.view();
+  if (*stop == quote) {
+    at_ = stop + 1;
+    return true;
   }
-  at_ = stop + 1;
+  if (!Unescape(quote, unescaped)) return false;
+  text = unescaped.view();
   return true;
 }
 
-// At a backslash or a control character within a string.
-bool JsonTokenizer::ReadEscape(Buffer& unescaped) {
+// Copies a vector's worth of text at a time, and keeps what lies before the first stop.
+bool JsonTokenizer::Unescape(char quote, Buffer& unescaped) {
+  constexpr size_t kStep = 32;
+  const auto stops = StringStops(quote);
+  unescaped.Clear();
+  for (const char* at = at_;;) {
+    char* to = unescaped.Room(kStep + U8_MAX_LENGTH);
+    std::memcpy(to, at, kStep);
+    const size_t plain = std::countr_zero(TestBytes(at, stops) | uint64_t{1} << kStep);
+    at += plain;
+    to += plain;
+    const char simple = kEscapedCharacters[static_cast<uint8_t>(at[1])];
+    if (*at == '\\' && simple != '\0') {
+      *to++ = simple;
+      at += 2;
+    } else if (int32_t unit = ReadCodeUnit(at); unit >= 0) {
+      to = WriteCodePoint(to, unit, at);
+    } else if (plain < kStep) {
+      unescaped.AdvanceTo(to);
+      at_ = at;
+      if (*at == quote) break;
+      if (!ReadRareEscape(unescaped)) return false;
+      at = at_;
+      continue;
+    }
+    unescaped.AdvanceTo(to);
+  }
+  ++at_;
+  return true;
+}
+
+// At a control character within a string, or at a backslash that starts none of the standard escapes.
+bool JsonTokenizer::ReadRareEscape(Buffer& unescaped) {
   const bool escaped = *at_ == '\\';
-  char c = at_[escaped ? 1 : 0];
+  const char c = at_[escaped ? 1 : 0];
   if (EndsText(c)) {
     at_ += escaped ? 1 : 0;
     return Fail("a string is not closed");
@@ -191,17 +216,7 @@ bool JsonTokenizer::ReadEscape(Buffer& unescaped) {
     if (!syntax_.unquoted_control_chars)
       return Fail("a control character needs the option `allowUnquotedControlChars`");
   } else if (c == 'u') {
-    std::optional<uint32_t> unit = ReadCodeUnit(at_);
-    if (!unit) return Fail("\\u needs four hexadecimal digits");
-    at_ += 6;
-    if (const auto low = U16_IS_LEAD(*unit) ? ReadCodeUnit(at_) : std::nullopt; low && U16_IS_TRAIL(*low)) {
-      unit = U16_GET_SUPPLEMENTARY(*unit, *low);
-      at_ += 6;
-    }
-    AppendCodePoint(U_IS_SURROGATE(*unit) ? '?' : *unit, unescaped);  // As Java writes half a pair.
-    return true;
-  } else if (const size_t known = std::string_view("\"\\/bfnrt").find(c); known != std::string_view::npos) {
-    c = "\"\\/\b\f\n\r\t"[known];
+    return Fail("\\u needs four hexadecimal digits");
   } else if (!syntax_.backslash_escaping_any_character && (c != '\'' || !syntax_.single_quotes)) {
     return Fail("this escape needs the option `allowBackslashEscapingAnyCharacter`");
   }

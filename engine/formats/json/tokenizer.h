@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "engine/formats/records/byte_search.h"
+#include "engine/formats/json/plain_json.h"
 
 namespace weir {
 
@@ -24,13 +24,6 @@ struct JsonNumber {
   std::string_view text;  // As ParseDouble takes it.
   bool integral = false;  // It has neither a point nor an exponent.
 };
-
-// The first quote, backslash or control character in padded text.
-[[gnu::always_inline]] inline const char* FindEndOfPlainString(const char* at, char quote = '"') {
-  return FindByte(at, [quotes = Broadcast(quote)](ByteVector bytes) {
-    return (bytes == quotes) | (bytes == '\\') | (bytes <= 0x1F);
-  });
-}
 
 // Reads and checks JSON a value at a time: Peek, then call the function for that kind of value, or Skip.
 // Each returns false at the first syntax error; nothing throws. UTF-8 is not checked.
@@ -113,10 +106,22 @@ class JsonTokenizer {
   bool Fail(std::string_view error);
   void SkipSpaceAndComments();
   bool SkipComment();
-  bool NextItem(bool first, char bracket);
+  bool SkipCarefully();
+  bool NextItem(bool first, char bracket) {
+    SkipSpace();
+    if (*at_ == bracket) {
+      Leave(at_);
+      return false;
+    }
+    if (first) return true;
+    if (*at_ != ',') return Fail(bracket == '}' ? "a comma or '}' is expected" : "a comma or ']' is expected");
+    at_ = AfterMark(at_);
+    return true;
+  }
   bool ReadKey(std::string_view& key);
   bool ReadQuoted(std::string_view& text, Buffer& unescaped);
-  bool ReadEscape(Buffer& unescaped);
+  bool Unescape(char quote, Buffer& unescaped);
+  bool ReadRareEscape(Buffer& unescaped);
   bool ReadWord(std::string_view word);
   bool ReadNonNumericNumber(JsonNumber& number);
 

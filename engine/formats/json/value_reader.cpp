@@ -6,17 +6,17 @@
 #include "engine/core/text.h"
 #include "engine/formats/json/json_text.h"
 #include "engine/formats/json/key_order.h"
-#include "engine/values/decimal.h"
+#include "engine/formats/records/plain_values.h"
 #include "engine/values/number_text.h"
-#include "engine/values/time_text.h"
 
 namespace weir {
 namespace {
 
 // The values that have a short cut, when they are spelled in the usual way.
-enum class Usual : uint8_t { kNone, kIgnored, kString, kBigInt, kInt, kDouble, kBoolean, kTimestamp };
+enum class Usual : uint8_t { kNone, kString, kBigInt, kInt, kDouble, kUnreadNumber, kDecimal, kBoolean, kTime };
 
-Usual UsualFor(const Type& type, const JsonReadSettings& settings) {
+Usual UsualFor(const Type& type, bool read, const TimeSpelling& times) {
+  if (type.IsFloating() && !read) return Usual::kUnreadNumber;
   switch (type.id()) {
     case TypeId::kString:
       return Usual::kString;
@@ -26,82 +26,44 @@ Usual UsualFor(const Type& type, const JsonReadSettings& settings) {
       return Usual::kInt;
     case TypeId::kDouble:
       return Usual::kDouble;
+    case TypeId::kDecimal:
+      return Usual::kDecimal;
     case TypeId::kBoolean:
       return Usual::kBoolean;
-    case TypeId::kTimestamp:
-      return settings.times.has_timestamp_pattern() ? Usual::kNone : Usual::kTimestamp;
     default:
-      return Usual::kNone;
+      return times.HasPlainSpelling(type.id()) ? Usual::kTime : Usual::kNone;
   }
 }
 
-// These return the end of the value, or nullptr if it is not of the plainest kind.
-
-[[gnu::always_inline]] inline const char* EndOfPlainString(const char* at) {
-  if (*at != '"') return nullptr;
-  const char* stop = FindEndOfPlainString(at + 1);
-  return *stop == '"' ? stop + 1 : nullptr;
+// Whether JSON allows the number as it was read, and no more of it follows.
+[[gnu::always_inline]] inline bool IsAllOfIt(const PlainNumber& number, const char* end) {
+  return !number.has_leading_zero() && end[-1] != '.' && (*end | 0x20) != 'e';
 }
 
-// A byte at a time, which the processor can run ahead of, as it cannot of a search.
-[[gnu::always_inline]] inline const char* EndOfDigits(const char* at) {
-  while (IsDigit(*at)) ++at;
-  return at;
-}
-
-[[gnu::always_inline]] inline const char* EndOfPlainNumber(const char* at) {
-  const char* digits = at + (*at == '-' ? 1 : 0);
-  const char* end = EndOfDigits(digits);
-  if (end == digits || (*digits == '0' && end - digits > 1)) return nullptr;
-  if (*end == '.') end = EndOfDigits(end + 1);
-  return end[-1] == '.' || (*end | 0x20) == 'e' ? nullptr : end;
-}
-
-[[gnu::always_inline]] inline const char* EndOfPlainScalar(const char* at) {
-  if (*at == '"') return EndOfPlainString(at);
-  if (std::memcmp(at, "true", 4) == 0 || std::memcmp(at, "null", 4) == 0) return at + 4;
-  return std::memcmp(at, "false", 5) == 0 ? at + 5 : EndOfPlainNumber(at);
-}
-
-// Of a scalar, or an array of them with no white space.
-[[gnu::always_inline]] inline const char* EndOfPlainValue(const char* at) {
-  if (*at != '[') return EndOfPlainScalar(at);
-  do {
-    at = EndOfPlainScalar(at + 1);
-  } while (at != nullptr && *at == ',');
-  return at != nullptr && *at == ']' ? at + 1 : nullptr;
-}
+// These return the end of the value, or nullptr. The rarer are calls, which leaves the hot loop its registers.
 
 template <class T>
 [[gnu::always_inline]] inline const char* ReadPlainInteger(const char* at, Column& column, size_t row) {
-  const bool negative = *at == '-';
-  const char* digits = at + (negative ? 1 : 0);
-  uint64_t magnitude = 0;
-  const char* end = ReadDigits(digits, magnitude);
-  if (end == digits || end - digits > kSafeDigits || (*digits == '0' && end - digits > 1) || *end == '.' ||
-      (*end | 0x20) == 'e' || !std::in_range<T>(magnitude)) {
-    return nullptr;
-  }
-  column.Set(row, static_cast<T>(negative ? -magnitude : magnitude));
-  return end;
+  PlainNumber number;
+  const char* end = number.ReadWhole(at);
+  return number.StoreInteger<T>(column, row) && *end != '.' && IsAllOfIt(number, end) ? end : nullptr;
 }
 
-// With up to 15 digits, both sides of the division are exact, so its result is the nearest double.
-[[gnu::always_inline]] inline const char* ReadPlainDouble(const char* at, Column& column, size_t row) {
-  constexpr ptrdiff_t kExactDigits = 15;
-  const bool negative = *at == '-';
-  const char* digits = at + (negative ? 1 : 0);
-  uint64_t whole = 0;
-  uint64_t fraction = 0;
-  const char* point = ReadDigits(digits, whole);
-  if (point == digits || (*digits == '0' && point - digits > 1)) return nullptr;
-  const char* end = *point == '.' ? ReadDigits(point + 1, fraction) : point;
-  const ptrdiff_t places = end == point ? 0 : end - point - 1;
-  if (end[-1] == '.' || (*end | 0x20) == 'e' || point - digits + places > kExactDigits) return nullptr;
-  const auto scale = static_cast<int64_t>(PowerOfTen(static_cast<int>(places)));
-  const double value = static_cast<double>(static_cast<int64_t>(whole * scale + fraction)) / static_cast<double>(scale);
-  column.Set(row, negative ? -value : value);
-  return end;
+[[gnu::noinline]] const char* ReadPlainDouble(const char* at, Column& column, size_t row) {
+  PlainNumber number;
+  const char* end = number.Read(at);
+  return number.StoreDouble(column, row) && IsAllOfIt(number, end) ? end : nullptr;
+}
+
+[[gnu::noinline]] const char* ReadPlainDecimal(const char* at, Column& column, size_t row) {
+  PlainNumber number;
+  const char* end = number.Read(at);
+  return number.StoreDecimal(column, row) && IsAllOfIt(number, end) ? end : nullptr;
+}
+
+[[gnu::noinline]] const char* ReadPlainTime(const char* at, const TimeZone& zone, Column& column, size_t row) {
+  const char* end = EndOfPlainString(at);
+  return end != nullptr && StorePlainTime(column.type().id(), {at + 1, end - 1}, zone, column, row) ? end : nullptr;
 }
 
 bool StoreNumber(const JsonNumber& number, Column& column, size_t row) {
@@ -128,16 +90,32 @@ void ClearNulls(Column& column, size_t row) {
 
 // A place in the type, with what is known of it while reading.
 struct JsonValueReader::Node {
-  Node(const Type& type, std::string path, const JsonReadSettings& settings)
-      : usual(UsualFor(type, settings)), type(type), path(std::move(path)) {
+  // `use` is null where nothing is read.
+  Node(const Type& type, std::string path, const FieldUse* use, const JsonReadSettings& settings)
+      : usual(UsualFor(type, use != nullptr, settings.times)), id(type.id()), type(type), path(std::move(path)) {
     if (type.Is(TypeId::kStruct)) {
-      keys = std::make_unique<KeyOrder>(type, settings.ignore_key_case);
-      for (const Field& field : type.fields()) {
-        children.emplace_back(field.type, this->path + (this->path.empty() ? "" : ".") + field.name, settings);
-      }
+      AddFields(use, settings);
     } else if (type.IsList()) {
-      children.emplace_back(type.Is(TypeId::kMap) ? type.value() : type.element(), this->path + "[]", settings);
+      children.emplace_back(type.Is(TypeId::kMap) ? type.value() : type.element(), this->path + "[]", use, settings);
     }
+  }
+
+  void AddFields(const FieldUse* use, const JsonReadSettings& settings) {
+    const size_t size = type.fields().size();
+    std::vector<bool> is_kept(size);
+    children.reserve(size);
+    for (uint32_t i = 0; i < size; ++i) {
+      const Field& field = type.fields()[i];
+      const FieldUse* field_use = use != nullptr ? use->Of(i) : nullptr;
+      children.emplace_back(field.type, path + (path.empty() ? "" : ".") + field.name, field_use, settings);
+      // Any value fits a string, so one that is not read needs no check.
+      is_kept[i] =
+          field.type.Is(TypeId::kNull) ? !path.empty() : field_use != nullptr || !field.type.Is(TypeId::kString);
+      if (is_kept[i]) kept.push_back(i);
+    }
+    seen_in.resize(size);
+    absent.resize(kept.size());
+    keys = std::make_unique<KeyOrder>(type, std::move(is_kept), settings.ignore_key_case);
   }
 
   size_t AddElement(Column& elements) {
@@ -155,25 +133,28 @@ struct JsonValueReader::Node {
   }
 
   Usual usual;
-  uint64_t count = 0;  // Of a struct, the objects read; of a list, the elements in this column.
-  // Of a field: the count of the last object that had it, and of the last that had it in another letter case.
-  uint64_t seen_in = 0;
+  TypeId id;
+  uint64_t count = 0;          // Of a struct, the objects read; of a list, the elements in this column.
+  std::vector<Node> children;  // A struct's fields, an array's element or a map's value.
+
+  // Of a struct.
+  std::unique_ptr<KeyOrder> keys;
+  std::vector<uint32_t> kept;     // The fields that are not passed over.
+  std::vector<uint64_t> seen_in;  // For each field, the count of the last object that had it.
+  std::vector<uint32_t> absent;   // Room for FillAbsentFields.
+  uint64_t any_misspelled_in = 0;
+
+  // Of a field: the count of the last object that had it in another letter case.
   uint64_t misspelled_in = 0;
   const char* misspelled_value = nullptr;
-  std::vector<Node> children;  // A struct's fields, an array's element or a map's value.
-  std::unique_ptr<KeyOrder> keys;
+
   const Type& type;
   std::string path;
 };
 
 JsonValueReader::JsonValueReader(const Type& type, const JsonReadSettings& settings, JsonTokenizer& json,
-                                 JsonDialect* dialect)
-    : settings_(settings), json_(json), dialect_(dialect), root_(std::make_unique<Node>(type, "", settings)) {
-  if (!type.Is(TypeId::kStruct)) return;
-  for (Node& field : root_->children) {
-    if (field.type.Is(TypeId::kNull)) field.usual = Usual::kIgnored;
-  }
-}
+                                 JsonDialect* dialect, const FieldUse& use)
+    : settings_(settings), json_(json), dialect_(dialect), root_(std::make_unique<Node>(type, "", &use, settings)) {}
 
 JsonValueReader::~JsonValueReader() = default;
 
@@ -207,64 +188,58 @@ Flaw JsonValueReader::DescribeMisfit() const {
     if (end != nullptr) column.Set(row, std::string_view(at + 1, end - 1));
     return end;
   }
-  if (node.usual == Usual::kIgnored) return EndOfPlainValue(at);
   if (node.usual == Usual::kBigInt) return ReadPlainInteger<int64_t>(at, column, row);
-  if (node.usual == Usual::kInt) return ReadPlainInteger<int32_t>(at, column, row);
+  if (node.usual == Usual::kTime) return ReadPlainTime(at, settings_.times.zone(), column, row);
   if (node.usual == Usual::kDouble) return ReadPlainDouble(at, column, row);
-  if (node.usual == Usual::kTimestamp) {
-    constexpr ptrdiff_t kShortestUsual = sizeof("2024-01-01");
-    const char* end = EndOfPlainString(at);
-    if (end == nullptr || end - at < kShortestUsual) return nullptr;
-    return Store<int64_t>(ParseTimestamp({at + 1, end - 1}, settings_.times.zone()), column, row) ? end : nullptr;
+  if (node.usual == Usual::kInt) return ReadPlainInteger<int32_t>(at, column, row);
+  if (node.usual == Usual::kBoolean) {
+    column.Set(row, *at == 't');
+    return EndOfPlainBoolean(at);
   }
-  if (node.usual != Usual::kBoolean) return nullptr;
-  const bool truth = std::memcmp(at, "true", 4) == 0;
-  column.Set(row, truth);
-  return truth ? at + 4 : std::memcmp(at, "false", 5) == 0 ? at + 5 : nullptr;
+  if (node.usual == Usual::kUnreadNumber) return EndOfPlainNumber(at);
+  return node.usual == Usual::kDecimal ? ReadPlainDecimal(at, column, row) : nullptr;
+}
+
+// For a key that is not spelled as any field is. Returns the end of its value, or nullptr after a syntax error.
+[[gnu::always_inline]] inline const char* JsonValueReader::PassOver(Node& node, uint32_t field, const char* at) {
+  if (field != KeyOrder::kNoField) {
+    node.any_misspelled_in = node.children[field].misspelled_in = node.count;
+    node.children[field].misspelled_value = at;
+  }
+  if (const char* end = EndOfPlainScalar(at)) return end;
+  json_.Seek(at);
+  return json_.Skip() ? json_.position() : nullptr;
 }
 
 // The hot loop. The position stays in `at` for as long as keys come in the expected order with usual values.
 Fit JsonValueReader::ReadStruct(Node& node, Column& column, size_t row) {
   if (!json_.Enter()) return Fit::kBroken;
   const uint64_t object = ++node.count;
-  Node* const fields = node.children.data();
-  size_t absent = node.children.size();
+  size_t absent = node.kept.size();
   Fit fit = Fit::kWhole;
   const char* at = json_.position();
-  for (KeyOrder::Key* key = &node.keys->start();;) {
+  for (KeyOrder::Gap* gap = &node.keys->start();;) {
     if (*at == '}') {
       json_.Leave(at);
       break;
     }
-    KeyOrder::Key* previous = std::exchange(key, key->Follow(at));
-    if (key == nullptr) {
-      std::string_view name;
-      json_.Seek(at);
-      if (!json_.NextMember(previous == &node.keys->start(), name)) {
-        if (json_.error().empty()) break;
-        return Fit::kBroken;
-      }
-      key = &node.keys->Find(name);
-      previous->Remember({at, json_.position()}, *key);
+    if (gap->next->IsAt(at)) [[likely]] {
+      gap = gap->next;
+      at += gap->length;
+    } else {
+      gap = node.keys->Find(*gap, at, json_);
+      if (gap == nullptr && json_.error().empty()) break;
+      if (gap == nullptr) return Fit::kBroken;
       at = json_.position();
     }
-    if (!key->exact) {
-      if (key->field != KeyOrder::kNoField) {
-        fields[key->field].misspelled_in = object;
-        fields[key->field].misspelled_value = at;
-      }
-      if (const char* end = EndOfPlainValue(at)) {
-        at = end;
-        continue;
-      }
-      json_.Seek(at);
-      if (!json_.Skip()) return Fit::kBroken;
-      at = json_.position();
+    if (!gap->exact) {
+      at = PassOver(node, gap->field, at);
+      if (at == nullptr) return Fit::kBroken;
       continue;
     }
-    Node& field = fields[key->field];
-    Column& values = column.mutable_child(key->field);
-    if (std::exchange(field.seen_in, object) == object) [[unlikely]] {
+    Node& field = node.children[gap->field];
+    Column& values = column.mutable_child(gap->field);
+    if (std::exchange(node.seen_in[gap->field], object) == object) [[unlikely]] {
       ClearNulls(values, row);
       ++absent;
     }
@@ -284,16 +259,22 @@ Fit JsonValueReader::ReadStruct(Node& node, Column& column, size_t row) {
 
 // Only at the end of an object is it known that no key matches a field exactly.
 Fit JsonValueReader::FillAbsentFields(Node& node, Column& column, size_t row) {
+  const uint64_t object = node.count;
+  uint32_t* absent = node.absent.data();
+  size_t count = 0;
+  for (const uint32_t field : node.kept) {
+    absent[count] = field;
+    count += static_cast<size_t>(node.seen_in[field] != object);
+  }
+  const bool any_misspelled = node.any_misspelled_in == object;
   const char* end = json_.position();
   Fit fit = Fit::kWhole;
-  for (size_t i = 0; i < node.children.size(); ++i) {
-    Node& field = node.children[i];
-    if (field.seen_in == node.count) continue;
-    if (field.misspelled_in == node.count) {
-      json_.Seek(field.misspelled_value);
-      fit = std::max(fit, ReadValue(field, column.mutable_child(i), row));
+  for (const uint32_t field : std::span(absent, count)) {
+    if (any_misspelled && node.children[field].misspelled_in == object) {
+      json_.Seek(node.children[field].misspelled_value);
+      fit = std::max(fit, ReadValue(node.children[field], column.mutable_child(field), row));
     } else {
-      column.mutable_child(i).SetNull(row);
+      column.mutable_child(field).SetNull(row);
     }
   }
   json_.Seek(end);
@@ -301,10 +282,10 @@ Fit JsonValueReader::FillAbsentFields(Node& node, Column& column, size_t row) {
 }
 
 Fit JsonValueReader::ReadValue(Node& node, Column& column, size_t row) {
-  if (node.usual == Usual::kIgnored) return json_.Skip() ? Fit::kWhole : Fit::kBroken;
+  if (node.id == TypeId::kStruct && *json_.position() == '{') return ReadStruct(node, column, row);
   const JsonKind kind = json_.Peek();
   const char* start = json_.position();
-  const TypeId type = node.type.id();
+  const TypeId type = node.id;
   Fit fit = Fit::kWhole;
   if (type == TypeId::kVariant) {
     fit = ReadVariant(column, row);

@@ -2,6 +2,7 @@
 
 #include "engine/formats/json/json_options.h"
 #include "engine/formats/json/variant_reader.h"
+#include "engine/plan/field_use.h"
 
 namespace weir {
 
@@ -28,8 +29,9 @@ class JsonDialect {
 class JsonValueReader {
  public:
   // The top-level fields of a struct `type` that are VOID are passed over. All must outlive the reader.
+  // Fields that `use` leaves out are checked as the others are, but may hold anything.
   JsonValueReader(const Type& type, const JsonReadSettings& settings, JsonTokenizer& json,
-                  JsonDialect* dialect = nullptr);
+                  JsonDialect* dialect = nullptr, const FieldUse& use = FieldUse::Whole());
   ~JsonValueReader();
 
   // Reads the tokenizer's next value into a new row of a column of that type. As at the root of from_json, null is a
@@ -50,6 +52,7 @@ class JsonValueReader {
   Fit ReadValue(Node& node, Column& column, size_t row);
   Fit ReadStruct(Node& node, Column& column, size_t row);
   const char* ReadUsualValue(const Node& node, const char* at, Column& column, size_t row) const;
+  const char* PassOver(Node& node, uint32_t field, const char* at);
   Fit FillAbsentFields(Node& node, Column& column, size_t row);
   Fit ReadList(Node& node, Column& column, size_t row);
   Fit ReadScalar(JsonKind kind, Column& column, size_t row);

@@ -100,7 +100,7 @@ JsonValueWriter::~JsonValueWriter() = default;
       if (!std::isfinite(column.Get<double>(row))) break;
       return out.AdvanceTo(WriteDouble(out.Room(kMaxNumberChars), column.Get<double>(row)));
     case TypeId::kBoolean:
-      return out.Append(column.Get<bool>(row) ? std::string_view("true") : std::string_view("false"));
+      return out.AdvanceTo(WriteBoolean(out.Room(kMaxNumberChars), column.Get<bool>(row)));
     case TypeId::kDate:
     case TypeId::kTimestamp:
     case TypeId::kTimestampNtz:

@@ -8,7 +8,7 @@ namespace {
 class JsonMessageParser final : public MessageParser {
  public:
   JsonMessageParser(const JsonReadSettings& settings, const RowLayout& layout)
-      : strict_(layout.mode == ParseMode::kStrict), reader_(settings, layout.parsed) {}
+      : strict_(layout.mode == ParseMode::kStrict), reader_(settings, layout) {}
 
   bool Parse(std::string_view message, RowBuilder& rows) override {
     const size_t first_row = rows.size();

@@ -25,7 +25,7 @@ class Planner {
     return found;
   }
 
-  FieldPlan Plan(const Node* node, const Type& type, Levels slot, const std::string& path) {
+  FieldPlan Plan(const Node* node, const Type& type, const FieldUse& use, Levels slot, const std::string& path) {
     if (node == nullptr || type.Is(TypeId::kNull) || node->Is(Logical::Kind::kAlwaysNull)) return {.type = type};
     FieldPlan plan{.type = type, .slot = slot, .levels = node->levels, .leaf = leaves_.size()};
     if (node->kind == Node::Kind::kLeaf) {
@@ -34,9 +34,9 @@ class Planner {
       plan.kind = FieldPlan::Kind::kLeaf;
       AddLeaf(*node, type, std::move(*convert), slot);
     } else if (node->kind == Node::Kind::kStruct) {
-      PlanStruct(*node, plan, path);
+      PlanStruct(*node, use, plan, path);
     } else {
-      PlanList(*node, plan, path);
+      PlanList(*node, use, plan, path);
     }
     if (plan.leaf == leaves_.size()) AddLeafForShape(*node, slot);
     return plan;
@@ -49,34 +49,37 @@ class Planner {
          "declare the file's type in `schema`, and cast it in the query");
   }
 
-  void PlanStruct(const Node& node, FieldPlan& plan, const std::string& path) {
+  void PlanStruct(const Node& node, const FieldUse& use, FieldPlan& plan, const std::string& path) {
     if (plan.type.Is(TypeId::kVariant)) {
       Node stored = node;
       stored.logical = {};
       const Type parts = NaturalType(stored, options_, path);
       if (!HoldsVariants(parts)) FailMismatch(node, plan.type, path);
       plan.kind = FieldPlan::Kind::kVariant;
-      plan.children.push_back(Plan(&node, parts, plan.slot, path));
+      plan.children.push_back(Plan(&node, parts, FieldUse::Whole(), plan.slot, path));
       return;
     }
     if (!plan.type.Is(TypeId::kStruct)) FailMismatch(node, plan.type, path);
     plan.kind = FieldPlan::Kind::kStruct;
     for (const Field& field : plan.type.fields()) {
-      plan.children.push_back(Plan(FindChild(node, field.name), field.type, plan.slot, path + "." + field.name));
+      const FieldUse* read = use.Of(plan.children.size());
+      plan.children.push_back(
+          read != nullptr ? Plan(FindChild(node, field.name), field.type, *read, plan.slot, path + "." + field.name)
+                          : FieldPlan{.type = field.type});
     }
   }
 
-  void PlanList(const Node& node, FieldPlan& plan, const std::string& path) {
+  void PlanList(const Node& node, const FieldUse& use, FieldPlan& plan, const std::string& path) {
     const Node& element = node.children[0];
     const Type& type = plan.type;
     if (!type.IsList() || (type.Is(TypeId::kMap) && node.kind != Node::Kind::kMap)) FailMismatch(node, type, path);
     plan.kind = FieldPlan::Kind::kList;
     const Levels slot = Inside(node.levels);
-    if (type.Is(TypeId::kArray)) return plan.children.push_back(Plan(&element, type.element(), slot, path));
+    if (type.Is(TypeId::kArray)) return plan.children.push_back(Plan(&element, type.element(), use, slot, path));
     // A key and a value go by position.
     FieldPlan entry{FieldPlan::Kind::kStruct, type.element(), slot, slot, leaves_.size()};
-    entry.children.push_back(Plan(&element.children[0], type.key(), slot, path + ".key"));
-    entry.children.push_back(Plan(&element.children[1], type.value(), slot, path + ".value"));
+    entry.children.push_back(Plan(&element.children[0], type.key(), FieldUse::Whole(), slot, path + ".key"));
+    entry.children.push_back(Plan(&element.children[1], type.value(), use, slot, path + ".value"));
     plan.children.push_back(std::move(entry));
   }
 
@@ -101,10 +104,11 @@ class Planner {
 
 }  // namespace
 
-ColumnPlan PlanColumn(const Node& root, const Field& wanted, const ReadOptions& options, const Calendars& calendars) {
+ColumnPlan PlanColumn(const Node& root, const Field& wanted, const FieldUse& use, const ReadOptions& options,
+                      const Calendars& calendars) {
   ColumnPlan plan{.name = wanted.name};
   Planner planner(options, calendars, plan.leaves);
-  plan.root = planner.Plan(planner.FindChild(root, wanted.name), wanted.type, {}, wanted.name);
+  plan.root = planner.Plan(planner.FindChild(root, wanted.name), wanted.type, use, {}, wanted.name);
   return plan;
 }
 

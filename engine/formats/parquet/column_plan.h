@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/formats/parquet/leaf_reader.h"
+#include "engine/plan/field_use.h"
 
 namespace weir::parquet {
 
@@ -22,8 +23,9 @@ struct ColumnPlan {
   std::vector<LeafPlan> leaves;
 };
 
-// Matches by name at every depth; what the file lacks is null. Throws if a type does not fit.
-ColumnPlan PlanColumn(const Node& root, const Field& wanted, const ReadOptions& options, const Calendars& calendars);
+// Matches by name at every depth; what the file lacks, or `use` leaves out, is null. Throws if a type does not fit.
+ColumnPlan PlanColumn(const Node& root, const Field& wanted, const FieldUse& use, const ReadOptions& options,
+                      const Calendars& calendars);
 
 // `leaves` has a batch of the same `rows` rows for each of the plan's.
 ColumnPtr Assemble(const ColumnPlan& plan, std::span<const LeafBatch> leaves, size_t rows);

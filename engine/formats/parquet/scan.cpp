@@ -125,7 +125,8 @@ struct FileScan {
 
   void PlanColumns(const Node& root, const Calendars& calendars, FilePlan& plan) const {
     for (const size_t column : request.columns) {
-      plan.columns.push_back(PlanColumn(root, schema.fields()[column], options, calendars));
+      plan.columns.push_back(
+          PlanColumn(root, schema.fields()[column], UseOfColumn(request.use.get(), column), options, calendars));
     }
     for (const ColumnTest& test : request.tests) {
       const size_t position = std::ranges::find(request.columns, test.column) - request.columns.begin();

@@ -141,7 +141,8 @@ Morsels RecordDecoder::Read(FileSystem& files, const FileRange& range, const Typ
                             const BadRecordHandler& set_aside) const {
   MalformedPolicy policy = policy_;
   if (set_aside) policy.mode = ParseMode::kStrict;
-  const auto scan = std::make_shared<const FileScan>(files, range, framing_, RowLayout(schema, request.columns, policy),
+  const auto scan = std::make_shared<const FileScan>(files, range, framing_,
+                                                     RowLayout(schema, request.columns, policy, request.use.get()),
                                                      ParsersOfOneFile(), set_aside, request);
   Morsels morsels;
   for (uint64_t begin = range.begin; begin < range.end;) {

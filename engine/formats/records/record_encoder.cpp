@@ -11,7 +11,10 @@ class RecordEncoder::Builder final : public BlockBuilder {
   explicit Builder(const RecordEncoder& encoder) : encoder_(encoder) {}
 
   void Add(const Chunk& rows) override {
+    const size_t before = lines_.size();
+    lines_.Room(std::min(rows.rows * encoder_.line_bytes_.load(std::memory_order_relaxed) * 9 / 8, 4 * kBlockBytes));
     encoder_.WriteLines(rows, lines_);
+    encoder_.line_bytes_.store((lines_.size() - before) / rows.rows, std::memory_order_relaxed);
     // A block that has come this far is likely to be filled, and is spared the copies of growing.
     if (lines_.size() >= kBlockBytes / 16 && lines_.capacity() < 2 * kBlockBytes && !full())
       lines_.Room(2 * kBlockBytes);

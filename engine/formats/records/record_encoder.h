@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "engine/formats/format.h"
 #include "engine/io/compression.h"
 
@@ -32,6 +34,7 @@ class RecordEncoder : public FileEncoder {
   std::string line_end_;
   std::string charset_;  // Empty for UTF-8.
   Compression compression_;
+  mutable std::atomic<size_t> line_bytes_ = 0;  // On average, in the last chunk.
 };
 
 // Throws unless `holds` is true of the type of each column.

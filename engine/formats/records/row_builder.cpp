@@ -36,8 +36,10 @@ MalformedPolicy::MalformedPolicy(const Options& options, const Session& session,
 RowLayout::RowLayout(const Type& schema, const MalformedPolicy& policy)
     : RowLayout(schema, AllColumns(schema), policy) {}
 
-RowLayout::RowLayout(const Type& schema, std::vector<size_t> wanted, const MalformedPolicy& policy)
+RowLayout::RowLayout(const Type& schema, std::vector<size_t> wanted, const MalformedPolicy& policy,
+                     const FieldUse* wanted_use)
     : schema(schema), wanted(std::move(wanted)), mode(policy.mode) {
+  for (const size_t column : this->wanted) use.fields[column] = UseOfColumn(wanted_use, column);
   std::vector<Field> fields = schema.fields();
   for (size_t i = 0; i < fields.size(); ++i) {
     Field& field = fields[i];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/chunk.h"
+#include "engine/plan/field_use.h"
 #include "engine/values/session.h"
 
 namespace weir {
@@ -26,11 +27,13 @@ struct RowLayout {
   // Every column of the schema.
   RowLayout(const Type& schema, const MalformedPolicy& policy);
   // Strictly, the other columns are checked too; otherwise they are not even parsed, as in Spark.
-  RowLayout(const Type& schema, std::vector<size_t> wanted, const MalformedPolicy& policy);
+  RowLayout(const Type& schema, std::vector<size_t> wanted, const MalformedPolicy& policy,
+            const FieldUse* wanted_use = nullptr);
 
   Type schema;
   Type parsed;  // The schema, with VOID for each column that parsers pass over.
   std::vector<size_t> wanted;
+  FieldUse use;  // Of the wanted columns. Their other fields are checked in every mode.
   std::optional<size_t> corrupt_column;
   ParseMode mode;
 };

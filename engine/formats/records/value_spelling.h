@@ -14,6 +14,11 @@ class TimeSpelling {
   bool has_date_pattern() const { return date_.has_value(); }
   bool has_timestamp_pattern() const { return timestamp_.has_value(); }
   bool has_patterns() const { return date_ || timestamp_ || timestamp_ntz_; }
+  // Whether `type` is a date or a timestamp that has no pattern.
+  bool HasPlainSpelling(TypeId type) const {
+    return (type == TypeId::kDate && !date_) || (type == TypeId::kTimestamp && !timestamp_) ||
+           (type == TypeId::kTimestampNtz && !timestamp_ntz_);
+  }
 
   std::optional<int32_t> ReadDate(std::string_view text) const;
   std::optional<int64_t> ReadTimestamp(std::string_view text) const;
@@ -71,6 +76,12 @@ Type WiderNumberType(const Type& a, const Type& b);
 
 // Appends a number of any type as Java's toString does.
 void WriteNumber(const Column& column, size_t row, Buffer& out);
+
+// Needs eight bytes of room. It takes no branch on the value.
+inline char* WriteBoolean(char* to, bool value) {
+  std::memcpy(to, &"false\0\0\0true\0\0\0"[8 * static_cast<size_t>(value)], 8);
+  return to + 5 - static_cast<int>(value);
+}
 
 // For `text` that does not fit the column at `path`.
 Flaw DescribeMisfit(std::string_view text, std::string_view path, const Type& type);
