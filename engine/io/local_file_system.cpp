@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdio>
+#include <future>
 #include <system_error>
 
 #include "engine/core/clock.h"
@@ -19,6 +20,8 @@ namespace {
 
 // How much may wait in the page cache before the disk is asked to start on it.
 constexpr uint64_t kWriteBackBytes = uint64_t{2} << 20;
+// How much is written between the syncs of a large file.
+constexpr uint64_t kSyncBehindBytes = uint64_t{8} << 20;
 
 // Throws for the system call that just failed.
 [[noreturn]] void FailToDo(std::string_view action, const std::string& path) {
@@ -114,35 +117,55 @@ class LocalWritableFile final : public WritableFile {
       : path_(path), file_(Open(path, O_WRONLY | O_CREAT | O_TRUNC, "create the file")) {}
 
   void Append(std::string_view bytes) override {
-    size_ += bytes.size();
     while (!bytes.empty()) {
-      const ssize_t written = RetryInterrupted([&] { return ::write(file_.get(), bytes.data(), bytes.size()); });
+      const size_t wanted = std::min(bytes.size(), kWriteBackBytes - size_ % kWriteBackBytes);
+      const ssize_t written = RetryInterrupted([&] { return ::write(file_.get(), bytes.data(), wanted); });
       if (written < 0) FailToDo("write the file", path_);
       bytes.remove_prefix(written);
+      size_ += written;
+      if (size_ % kWriteBackBytes == 0) StartWriteBack();
     }
-    if (size_ - written_back_ >= kWriteBackBytes) StartWriteBack();
   }
 
   // The descriptor goes whatever happens: after a failed sync, a second one would succeed without the data.
   void Close() override {
     Descriptor file = std::move(file_);
-    if (::fdatasync(file.get()) != 0) FailToDo("sync the file", path_);
+    if (syncing_.valid()) syncing_.get();
+    Sync(file.get());
     if (::close(file.Release()) != 0 && errno != EINTR) FailToDo("close the file", path_);
   }
 
  private:
+  void Sync(int file) const {
+    if (::fdatasync(file) != 0) FailToDo("sync the file", path_);
+  }
+
   // Only a hint, so that Close has little left to wait for; a failure to write shows there. It stops at a multiple of
   // the step, as the page that the next append touches must not be on its way to the disk.
   void StartWriteBack() {
-    const uint64_t end = size_ - size_ % kWriteBackBytes;
-    ::sync_file_range(file_.get(), written_back_, end - written_back_, SYNC_FILE_RANGE_WRITE);
-    written_back_ = end;
+    ::sync_file_range(file_.get(), size_ - kWriteBackBytes, kWriteBackBytes, SYNC_FILE_RANGE_WRITE);
+    if (size_ - synced_ >= kSyncBehindBytes) SyncBehind();
+  }
+
+  // Has the disk empty its own cache while the file is still being made. The pages that are then safe go back to the
+  // kernel, which gives them to the next writes: that is quicker than finding new ones, and evicts nobody's input.
+  void SyncBehind() {
+    if (syncing_.valid()) {
+      if (syncing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+      syncing_.get();
+    }
+    syncing_ = std::async(std::launch::async, [this, file = file_.get(), begin = synced_, end = size_] {
+      Sync(file);
+      ::posix_fadvise(file, begin, end - begin, POSIX_FADV_DONTNEED);
+    });
+    synced_ = size_;
   }
 
   std::string path_;
   Descriptor file_;
   uint64_t size_ = 0;
-  uint64_t written_back_ = 0;
+  uint64_t synced_ = 0;               // Once `syncing_` has ended.
+  std::shared_future<void> syncing_;  // Throws a failure each time it is asked. Its destructor waits.
 };
 
 class LocalFileLock final : public FileLock {
