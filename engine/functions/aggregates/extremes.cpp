@@ -118,6 +118,7 @@ template <Keep kKeep>
 class ExtremeString final : public HoldingAggregator<1> {
  public:
   void Update(States states, std::span<const ColumnPtr> args) const override {
+    if (AreOneGroup(states)) return UpdateOne(states.at<HeldBytes>(0), args, states.size());
     ForEachCompleteRow<std::string_view>(
         args, states.size(), [states](size_t row, std::string_view text) { Offer(states.at<HeldBytes>(row), text); });
   }
@@ -129,6 +130,15 @@ class ExtremeString final : public HoldingAggregator<1> {
   }
 
  private:
+  // Nearly every row loses by its first byte, which stays in a register.
+  static void UpdateOne(HeldBytes& best, std::span<const ColumnPtr> args, size_t rows) {
+    uint8_t bar = kKeep == Keep::kLeast ? UINT8_MAX : 0;
+    ForEachCompleteRow<std::string_view>(args, rows, [&](size_t /*row*/, std::string_view text) {
+      if (!text.empty() && Beats<kKeep, uint8_t>(bar, text[0])) return;
+      Offer(best, text);
+      bar = best.view().empty() ? 0 : best.view()[0];
+    });
+  }
   static void Offer(HeldBytes& best, std::string_view text) {
     if (!best.has_value() || TextBeats(text, best.view())) best.Assign(text);
   }
