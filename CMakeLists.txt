@@ -17,10 +17,10 @@ weir_library(functions engine/functions
        simdjson::simdjson PkgConfig::isal PkgConfig::pugixml)
 weir_library(plan engine/plan USES weir_functions)
 weir_library(formats engine/formats
-  USES weir_plan weir_io hwy::hwy PkgConfig::thrift protobuf::libprotobuf)
+  USES weir_plan weir_io hwy::hwy ${THRIFT_LIBRARY} protobuf::libprotobuf)
 weir_library(sql engine/sql USES weir_plan)
 weir_library(checkpoint checkpoint USES weir_io nlohmann_json::nlohmann_json)
-weir_library(state state USES weir_checkpoint absl::flat_hash_set RocksDB::rocksdb-shared)
+weir_library(state state USES weir_checkpoint absl::flat_hash_set RocksDB::rocksdb)
 weir_library(operators engine/operators USES weir_plan weir_state)
 weir_library(stream engine/stream USES weir_operators)
 weir_library(ml engine/ml USES weir_stream weir_formats)

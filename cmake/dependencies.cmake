@@ -14,6 +14,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(PostgreSQL REQUIRED)
 find_package(prometheus-cpp REQUIRED)
+set(Protobuf_USE_STATIC_LIBS ON) # As are RocksDB and Thrift: loading the three would add 6 ms to every start.
 find_package(Protobuf REQUIRED)
 find_package(RocksDB REQUIRED)
 find_package(simdjson REQUIRED)
@@ -22,6 +23,7 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(zstd CONFIG REQUIRED) # Not the module that RocksDB puts on the path.
 find_library(LBFGS_LIBRARY liblbfgs.a REQUIRED)
+find_library(THRIFT_LIBRARY libthrift.a REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(brotli REQUIRED IMPORTED_TARGET libbrotlidec)
@@ -31,5 +33,4 @@ pkg_check_modules(liblz4 REQUIRED IMPORTED_TARGET liblz4) # RocksDB's package ow
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)
-pkg_check_modules(thrift REQUIRED IMPORTED_TARGET thrift)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
