@@ -9,6 +9,7 @@
 #include "cluster/carry.h"
 #include "cluster/crew.h"
 #include "engine/clients/kafka/group_member.h"
+#include "engine/core/row_codec.h"
 #include "engine/stream/pipeline.h"
 #include "engine/stream/state_searches.h"
 
