@@ -77,12 +77,12 @@ inline constexpr size_t kDateTimeChars = 19;
   return group.faults() == 0 && group.TwoDigitsAt(6) < 60 && minutes <= 18 * 60;
 }
 
-[[gnu::always_inline]] inline bool ReadPlainTimestamp(std::string_view text, const TimeZone& default_zone,
-                                                      int64_t& instant) {
-  int64_t local = 0;
+// Makes a local `time` an instant, by the `offset_text` that follows it, which may be empty.
+[[gnu::always_inline]] inline bool ApplyPlainZone(std::string_view offset_text, const TimeZone& default_zone,
+                                                  int64_t& time) {
   int64_t offset = 0;
-  if (!ReadPlainLocalTime(text, local) || (!text.empty() && !ReadPlainOffset(text, offset))) return false;
-  instant = text.empty() ? default_zone.ToInstant(local) : local - offset;
+  if (!offset_text.empty() && !ReadPlainOffset(offset_text, offset)) return false;
+  time = offset_text.empty() ? default_zone.ToInstant(time) : time - offset;
   return true;
 }
 

@@ -107,7 +107,10 @@ std::optional<int32_t> ParseDate(std::string_view text) {
 }
 
 std::optional<int64_t> ParseTimestamp(std::string_view text, const TimeZone& default_zone) {
-  if (int64_t instant = 0; ReadPlainTimestamp(text, default_zone, instant)) return instant;
+  int64_t time = 0;
+  if (std::string_view rest = text; ReadPlainLocalTime(rest, time) && ApplyPlainZone(rest, default_zone, time)) {
+    return time;
+  }
   return ParseAnyTimestamp(text, default_zone);
 }
 

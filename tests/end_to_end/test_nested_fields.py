@@ -4,6 +4,7 @@ import json
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+
 from harness import WeirTest
 
 ITEM = pa.struct([("sku", pa.int64()), ("label", pa.string()), ("price", pa.float64())])

@@ -127,12 +127,31 @@ TEST_F(JsonShortCuts, PlainNumbersReadAsTheOthersDo) {
             SampleFile("a.json", with_exponents).Read(kSchema, options));
 }
 
+// A space before it keeps a timestamp from them.
+TEST_F(JsonShortCuts, TimestampsOfOneMinuteReadAsTheOthersDo) {
+  std::string plain;
+  std::string spaced;
+  for (int row = 0; row < 5000; ++row) {
+    const std::string time = OneOf({"1969-12-31T23:59:", "2024-03-31 02:30:"}) + Digits(2, 2) +
+                             (Below(3) == 0 ? "" : "." + Digits(0, 7)) + OneOf({"", "Z", "+05:30", "x"});
+    plain += fmt::format("{{\"a\":\"{0}\",\"b\":\"{0}\"}}\n", time);
+    spaced += fmt::format("{{\"a\":\" {0}\",\"b\":\" {0}\"}}\n", time);
+  }
+  constexpr std::string_view kSchema = "a TIMESTAMP, b TIMESTAMP_NTZ";
+  const Options options = {{"mode", "PERMISSIVE"}, {"timeZone", "Europe/Paris"}};
+  EXPECT_EQ(SampleFile("a.json", plain).Read(kSchema, options), SampleFile("a.json", spaced).Read(kSchema, options));
+}
+
 TEST_F(JsonShortCuts, AnIntegerMustFitItsColumn) {
   const SampleFile file("a.json",
                         "{\"n\":9223372036854775807}\n{\"n\":9223372036854775808}\n{\"n\":-9223372036854775808}\n"
                         "{\"n\":18446744073709551617}\n{\"n\":1.0}\n{\"n\":01}\n");
   EXPECT_EQ(file.Read("n BIGINT", {{"mode", "PERMISSIVE"}}),
             "{\"n\":9223372036854775807}\n{}\n{\"n\":-9223372036854775808}\n{}\n{}\n{}\n");
+  size_t refused = 0;
+  file.Read(
+      "other INT, n BIGINT", {}, [&](const BadRecord&) { ++refused; }, 1);
+  EXPECT_EQ(refused, 4);
 }
 
 }  // namespace

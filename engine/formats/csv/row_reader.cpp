@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/core/text.h"
-#include "engine/formats/records/plain_values.h"
 #include "engine/formats/records/record_encoder.h"
 #include "engine/values/number_text.h"
 
@@ -11,7 +10,7 @@ namespace weir {
 namespace {
 
 // For text that has padding after it. False for any but the plainest spellings.
-[[gnu::always_inline]] inline bool StorePlainValue(TypeId type, std::string_view text, const TimeZone& zone,
+[[gnu::always_inline]] inline bool StorePlainValue(TypeId type, std::string_view text, PlainTimes& times,
                                                    Column& column, size_t row) {
   PlainNumber number;
   switch (type) {
@@ -26,10 +25,13 @@ namespace {
       return number.Read(text.data()) == text.end() && number.StoreDouble(column, row);
     case TypeId::kDecimal:
       return number.Read(text.data()) == text.end() && number.StoreDecimal(column, row);
+    case TypeId::kBoolean:
+      column.Set(row, text.size() == 4);
+      return SameBytes(text, text.size() == 4 ? "true" : "false");
     case TypeId::kDate:
     case TypeId::kTimestamp:
     case TypeId::kTimestampNtz:
-      return StorePlainTime(type, text, zone, column, row);
+      return times.Store(text, column, row);
     default:
       return false;
   }
@@ -63,7 +65,8 @@ CsvRowReader::CsvRowReader(const CsvReadSettings& settings, const RowLayout& lay
   for (size_t i = 0; i < fields.size(); ++i) {
     const Type& type = fields[i].type;
     if (type.Is(TypeId::kNull)) continue;
-    slots_.push_back({KeepsPlainSpellings(type, settings) ? type.id() : TypeId::kNull, i, columns.positions[i]});
+    slots_.push_back({KeepsPlainSpellings(type, settings) ? type.id() : TypeId::kNull, i, columns.positions[i],
+                      PlainTimes(settings.times.zone())});
   }
   // Spark counts values only when it reads every column.
   checks_count_ = layout.mode == ParseMode::kStrict || slots_.size() + (layout.corrupt_column ? 1 : 0) == fields.size();
@@ -74,14 +77,14 @@ bool CsvRowReader::Read(const CsvTokenizer& csv, CsvTokenizer::Found found, RowB
   const std::span<const std::string_view> values = csv.values();
   const std::string_view null_value = settings_.null_value;
   misfit_ = nullptr;
-  for (const Slot& slot : slots_) {
+  for (Slot& slot : slots_) {
     Column& column = rows.fields().mutable_child(slot.column);
     const std::string_view text = slot.position < values.size() ? values[slot.position] : std::string_view();
     if (text.data() == nullptr || SameBytes(text, null_value)) {
       column.SetNull(row);
       continue;
     }
-    if (csv.IsInInput(text) && StorePlainValue(slot.plain_type, text, settings_.times.zone(), column, row)) continue;
+    if (csv.IsInInput(text) && StorePlainValue(slot.plain_type, text, slot.times, column, row)) continue;
     if (StoreValue(text, column, row)) continue;
     column.SetNull(row);
     if (misfit_ == nullptr) misfit_ = &slot;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/formats/csv/tokenizer.h"
+#include "engine/formats/records/plain_values.h"
 
 namespace weir {
 
@@ -28,6 +29,7 @@ class CsvRowReader {
     TypeId plain_type;  // VOID if its values take no short cut.
     size_t column;
     size_t position;
+    PlainTimes times;
   };
 
   bool StoreValue(std::string_view text, Column& column, size_t row) const;

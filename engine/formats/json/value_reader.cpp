@@ -13,7 +13,18 @@ namespace weir {
 namespace {
 
 // The values that have a short cut, when they are spelled in the usual way.
-enum class Usual : uint8_t { kNone, kString, kBigInt, kInt, kDouble, kUnreadNumber, kDecimal, kBoolean, kTime };
+enum class Usual : uint8_t {
+  kNone,
+  kString,
+  kBigInt,
+  kInt,
+  kDouble,
+  kUnreadBigInt,
+  kUnreadNumber,
+  kDecimal,
+  kBoolean,
+  kTime
+};
 
 Usual UsualFor(const Type& type, bool read, const TimeSpelling& times) {
   if (type.IsFloating() && !read) return Usual::kUnreadNumber;
@@ -21,7 +32,7 @@ Usual UsualFor(const Type& type, bool read, const TimeSpelling& times) {
     case TypeId::kString:
       return Usual::kString;
     case TypeId::kBigInt:
-      return Usual::kBigInt;
+      return read ? Usual::kBigInt : Usual::kUnreadBigInt;
     case TypeId::kInt:
       return Usual::kInt;
     case TypeId::kDouble:
@@ -49,6 +60,12 @@ template <class T>
   return number.StoreInteger<T>(column, row) && *end != '.' && IsAllOfIt(number, end) ? end : nullptr;
 }
 
+[[gnu::always_inline]] inline const char* EndOfPlainBigInt(const char* at) {
+  const char* end = EndOfDigits(at);
+  const auto digits = static_cast<size_t>(end - at);
+  return digits - 1 < kSafeDigits && (*at != '0' || digits == 1) && *end != '.' && (*end | 0x20) != 'e' ? end : nullptr;
+}
+
 [[gnu::noinline]] const char* ReadPlainDouble(const char* at, Column& column, size_t row) {
   PlainNumber number;
   const char* end = number.Read(at);
@@ -61,9 +78,9 @@ template <class T>
   return number.StoreDecimal(column, row) && IsAllOfIt(number, end) ? end : nullptr;
 }
 
-[[gnu::noinline]] const char* ReadPlainTime(const char* at, const TimeZone& zone, Column& column, size_t row) {
+[[gnu::noinline]] const char* ReadPlainTime(const char* at, PlainTimes& times, Column& column, size_t row) {
   const char* end = EndOfPlainString(at);
-  return end != nullptr && StorePlainTime(column.type().id(), {at + 1, end - 1}, zone, column, row) ? end : nullptr;
+  return end != nullptr && times.Store({at + 1, end - 1}, column, row) ? end : nullptr;
 }
 
 bool StoreNumber(const JsonNumber& number, Column& column, size_t row) {
@@ -92,7 +109,11 @@ void ClearNulls(Column& column, size_t row) {
 struct JsonValueReader::Node {
   // `use` is null where nothing is read.
   Node(const Type& type, std::string path, const FieldUse* use, const JsonReadSettings& settings)
-      : usual(UsualFor(type, use != nullptr, settings.times)), id(type.id()), type(type), path(std::move(path)) {
+      : usual(UsualFor(type, use != nullptr, settings.times)),
+        id(type.id()),
+        times(settings.times.zone()),
+        type(type),
+        path(std::move(path)) {
     if (type.Is(TypeId::kStruct)) {
       AddFields(use, settings);
     } else if (type.IsList()) {
@@ -134,6 +155,7 @@ struct JsonValueReader::Node {
 
   Usual usual;
   TypeId id;
+  mutable PlainTimes times;
   uint64_t count = 0;          // Of a struct, the objects read; of a list, the elements in this column.
   std::vector<Node> children;  // A struct's fields, an array's element or a map's value.
 
@@ -188,8 +210,10 @@ Flaw JsonValueReader::DescribeMisfit() const {
     if (end != nullptr) column.Set(row, std::string_view(at + 1, end - 1));
     return end;
   }
-  if (node.usual == Usual::kBigInt) return ReadPlainInteger<int64_t>(at, column, row);
-  if (node.usual == Usual::kTime) return ReadPlainTime(at, settings_.times.zone(), column, row);
+  if (node.usual == Usual::kUnreadBigInt && *at != '-') return EndOfPlainBigInt(at);
+  if (node.usual == Usual::kBigInt || node.usual == Usual::kUnreadBigInt)
+    return ReadPlainInteger<int64_t>(at, column, row);
+  if (node.usual == Usual::kTime) return ReadPlainTime(at, node.times, column, row);
   if (node.usual == Usual::kDouble) return ReadPlainDouble(at, column, row);
   if (node.usual == Usual::kInt) return ReadPlainInteger<int32_t>(at, column, row);
   if (node.usual == Usual::kBoolean) {
@@ -219,13 +243,12 @@ Fit JsonValueReader::ReadStruct(Node& node, Column& column, size_t row) {
   Fit fit = Fit::kWhole;
   const char* at = json_.position();
   for (KeyOrder::Gap* gap = &node.keys->start();;) {
-    if (*at == '}') {
-      json_.Leave(at);
-      break;
-    }
     if (gap->next->IsAt(at)) [[likely]] {
       gap = gap->next;
       at += gap->length;
+    } else if (*at == '}') {
+      json_.Leave(at);
+      break;
     } else {
       gap = node.keys->Find(*gap, at, json_);
       if (gap == nullptr && json_.error().empty()) break;

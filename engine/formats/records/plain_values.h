@@ -85,19 +85,54 @@ class PlainNumber {
   size_t scale_ = 0;
 };
 
-// For a column of that `type`: a date, or either kind of timestamp.
-[[gnu::always_inline]] inline bool StorePlainTime(TypeId type, std::string_view text, const TimeZone& zone,
-                                                  Column& column, size_t row) {
-  int64_t value = 0;
-  if (type == TypeId::kDate) {
-    if (text.size() != kDateChars || !ReadPlainDate(text.data(), value)) return false;
-    column.Set(row, static_cast<int32_t>(value));
+// Reads the values of one column of dates or of either kind of timestamp. Events come close together, so it remembers
+// the last one's minute.
+class PlainTimes {
+ public:
+  explicit PlainTimes(const TimeZone& zone) : zone_(&zone) {}
+
+  [[gnu::always_inline]] bool Store(std::string_view text, Column& column, size_t row) {
+    const TypeId type = column.type().id();
+    int64_t value = 0;
+    if (type == TypeId::kDate) {
+      if (text.size() != kDateChars || !ReadPlainDate(text.data(), value)) return false;
+      column.Set(row, static_cast<int32_t>(value));
+      return true;
+    }
+    if (!ReadLocalTime(text, value)) return false;
+    const bool plain = type == TypeId::kTimestamp ? ApplyPlainZone(text, *zone_, value) : text.empty();
+    column.Set(row, value);
+    return plain;
+  }
+
+ private:
+  static constexpr uint32_t kAllBytes = 0xFFFF;
+
+  // As ReadPlainLocalTime.
+  [[gnu::always_inline]] bool ReadLocalTime(std::string_view& text, int64_t& local) {
+    constexpr size_t kMillisChars = sizeof(".000") - 1;
+    const auto minute_text = LoadUnaligned<ByteVector>(text.data());
+    const DigitGroup rest(text.data() + sizeof(ByteVector), DigitGroup::Shape(":00.0000"));
+    // Whole seconds or milliseconds, by where the text leaves that shape.
+    const int faultless = std::countr_zero(rest.faults()) / 8;
+    const size_t size = sizeof(ByteVector) + faultless;
+    const int64_t seconds = rest.TwoDigitsAt(1);
+    if (MatchBits(minute_text == minute_text_) == kAllBytes && seconds < 60 && size <= text.size() &&
+        (size == kDateTimeChars || size == kDateTimeChars + kMillisChars)) {
+      const int64_t millis = size == kDateTimeChars ? 0 : rest.TwoDigitsAt(4) * 10 + (text[size - 1] - '0');
+      local = minute_ + seconds * kMicrosPerSecond + millis * kMicrosPerMilli;
+      text.remove_prefix(size);
+      return true;
+    }
+    if (!ReadPlainLocalTime(text, local)) return false;
+    minute_text_ = minute_text;
+    minute_ = local - FloorMod(local, kMicrosPerMinute);
     return true;
   }
-  const bool plain = type == TypeId::kTimestamp ? ReadPlainTimestamp(text, zone, value)
-                                                : ReadPlainLocalTime(text, value) && text.empty();
-  column.Set(row, value);
-  return plain;
-}
+
+  const TimeZone* zone_;
+  ByteVector minute_text_ = LoadUnaligned<ByteVector>("1970-01-01T00:00");
+  int64_t minute_ = 0;
+};
 
 }  // namespace weir
