@@ -15,6 +15,22 @@ class RankedOver final : public PartitionedOver {
         closes_(rule.time != nullptr) {}
 
  private:
+  // A row that is not among the top of its chunk is not among the top of its partition.
+  std::optional<Selection> WorthKeeping(const Chunk& rows, const Batch& batch, const Lane& lane) const override {
+    constexpr uint64_t kChunksBetweenTries = 32;
+    if (!top_ || rows.rows == 0 || (!thinning_pays_ && ++chunks_ % kChunksBetweenTries != 0)) return std::nullopt;
+    const SortedRows sorted =
+        functions().Sort({.rows = rows.rows}, functions().Keys(rows, batch.Context(lane)), AllRows(rows.rows));
+    const ColumnPtr places = functions().Compute(sorted, batch, lane).columns[top_->call];
+    Selection kept;
+    for (size_t i = 0; i < rows.rows; ++i) {
+      if (places->Get<int32_t>(i) <= top_->places) kept.push_back(sorted.order[i]);
+    }
+    thinning_pays_ = 4 * kept.size() < 3 * rows.rows;
+    std::ranges::sort(kept);
+    return kept;
+  }
+
   void OnRow(StateShard& shard, char* record, int64_t time) const override {
     shard.SetDeadline(record, !closes_ ? state().ttl_deadline() : time == INT64_MIN ? kNever : time);
   }
@@ -70,6 +86,8 @@ class RankedOver final : public PartitionedOver {
   std::optional<plan::TopPlaces> top_;
   bool updates_;
   bool closes_;
+  mutable std::atomic<bool> thinning_pays_ = true;
+  mutable std::atomic<uint64_t> chunks_ = 0;
 };
 
 }  // namespace

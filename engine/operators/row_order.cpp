@@ -29,9 +29,16 @@ uint64_t Prefix(T value) {
 }  // namespace
 
 RowOrder::RowOrder(std::span<const SortKey> keys, std::span<const ColumnPtr> columns) {
-  for (size_t i = 0; i < keys.size(); ++i) {
-    terms_.push_back({columns[i], ComparatorFor(columns[i]->type()), keys[i].descending, keys[i].nulls_first});
+  for (size_t i = 0; i < keys.size(); ++i) AddTerms(columns[i], keys[i].descending, keys[i].nulls_first);
+}
+
+// A struct without nulls, such as a window, sorts as its fields do.
+void RowOrder::AddTerms(const ColumnPtr& column, bool descending, bool nulls_first) {
+  if (!column->type().Is(TypeId::kStruct) || column->nulls() != nullptr) {
+    terms_.push_back({column, ComparatorFor(column->type()), descending, nulls_first});
+    return;
   }
+  for (size_t i = 0; i < column->children().size(); ++i) AddTerms(StructField(column, i), descending, !descending);
 }
 
 int RowOrder::Compare(size_t a, size_t b) const {
@@ -44,33 +51,59 @@ int RowOrder::Compare(size_t a, size_t b) const {
   return 0;
 }
 
-Selection RowOrder::Sorted(size_t rows, size_t limit) const {
-  // Most comparisons are settled by a prefix of the first key, which lies beside the row's number.
-  struct Entry {
-    uint64_t prefix;
-    RowIndex row;
+// Returns whether equal prefixes, but for the least and the greatest, mean equal values.
+bool RowOrder::SetPrefixes(std::span<Entry> entries, const Term& term) {
+  if (term.column->type().IsNested()) {
+    for (Entry& entry : entries) entry.prefix = 0;
+    return false;
+  }
+  return VisitStorage(term.column->type(), [&]<class T>(std::type_identity<T>) {
+    for (Entry& entry : entries) {
+      const uint64_t prefix = Prefix(term.column->Get<T>(entry.row)) ^ (term.descending ? UINT64_MAX : 0);
+      entry.prefix = !term.column->IsNull(entry.row) ? prefix : term.nulls_first ? 0 : UINT64_MAX;
+    }
+    return !std::is_same_v<T, std::string_view>;
+  });
+}
+
+bool RowOrder::Before(const Entry& a, const Entry& b) const {
+  if (a.prefix != b.prefix) return a.prefix < b.prefix;
+  const int order = Compare(a.row, b.row);
+  return order != 0 ? order < 0 : a.row < b.row;
+}
+
+// Sorts entries that agree in the terms before `term`, and are in the order of their rows, a term at a time.
+void RowOrder::Sort(std::span<Entry> entries, size_t term) const {
+  if (term == terms_.size()) return;
+  const bool exact = SetPrefixes(entries, terms_[term]);
+  const auto by_prefix = [](const Entry& a, const Entry& b) {
+    return a.prefix != b.prefix ? a.prefix < b.prefix : a.row < b.row;
   };
+  if (!std::ranges::is_sorted(entries, by_prefix)) std::ranges::sort(entries, by_prefix);
+  for (size_t first = 0, end = 0; first < entries.size(); first = end) {
+    const uint64_t prefix = entries[first].prefix;
+    while (end < entries.size() && entries[end].prefix == prefix) ++end;
+    const std::span<Entry> tied = entries.subspan(first, end - first);
+    if (tied.size() == 1) continue;
+    if (exact && prefix != 0 && prefix != UINT64_MAX) {
+      Sort(tied, term + 1);
+    } else {
+      std::ranges::sort(tied, [this](const Entry& a, const Entry& b) { return Before(a, b); });
+    }
+  }
+}
+
+Selection RowOrder::Sorted(size_t rows, size_t limit) const {
   std::vector<Entry> entries(rows);
   for (size_t row = 0; row < rows; ++row) entries[row].row = row;
-  if (!terms_.empty() && !terms_[0].column->type().IsNested()) {
-    const Term& term = terms_[0];
-    VisitStorage(term.column->type(), [&]<class T>(std::type_identity<T>) {
-      for (size_t row = 0; row < rows; ++row) {
-        const uint64_t prefix = Prefix(term.column->Get<T>(row)) ^ (term.descending ? UINT64_MAX : 0);
-        entries[row].prefix = !term.column->IsNull(row) ? prefix : term.nulls_first ? 0 : UINT64_MAX;
-      }
-    });
-  }
-  const auto before = [this](const Entry& a, const Entry& b) {
-    if (a.prefix != b.prefix) return a.prefix < b.prefix;
-    const int order = Compare(a.row, b.row);
-    return order != 0 ? order < 0 : a.row < b.row;
-  };
   if (limit < rows) {
-    std::nth_element(entries.begin(), entries.begin() + static_cast<ptrdiff_t>(limit), entries.end(), before);
+    if (!terms_.empty()) SetPrefixes(entries, terms_[0]);
+    std::nth_element(entries.begin(), entries.begin() + static_cast<ptrdiff_t>(limit), entries.end(),
+                     [this](const Entry& a, const Entry& b) { return Before(a, b); });
     entries.resize(limit);
+    std::ranges::sort(entries, {}, &Entry::row);
   }
-  std::sort(entries.begin(), entries.end(), before);
+  Sort(entries, 0);
   Selection sorted(entries.size());
   for (size_t i = 0; i < sorted.size(); ++i) sorted[i] = entries[i].row;
   return sorted;

@@ -24,6 +24,17 @@ class RowOrder {
     bool nulls_first;
   };
 
+  // Most comparisons are settled by a prefix of one term, which lies beside the row's number.
+  struct Entry {
+    uint64_t prefix;
+    RowIndex row;
+  };
+
+  void AddTerms(const ColumnPtr& column, bool descending, bool nulls_first);
+  static bool SetPrefixes(std::span<Entry> entries, const Term& term);
+  bool Before(const Entry& a, const Entry& b) const;
+  void Sort(std::span<Entry> entries, size_t term) const;
+
   std::vector<Term> terms_;
 };
 

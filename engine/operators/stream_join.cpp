@@ -1,3 +1,5 @@
+#include <array>
+
 #include "engine/operators/join.h"
 #include "engine/operators/keyed.h"
 #include "engine/operators/relay.h"
@@ -184,11 +186,28 @@ class StreamJoin final : public Operator {
       });
     }
 
+    // A stored row often meets many new ones, and is then mostly decoded once.
+    Chunk DecodeCandidates() const {
+      std::array<RowIndex, 256> recent{};
+      std::vector<std::string_view> distinct;
+      distinct.reserve(candidates_.size());
+      Selection rows(candidates_.size());
+      for (size_t i = 0; i < rows.size(); ++i) {
+        const std::string_view columns = candidates_[i].columns();
+        RowIndex& seen = recent[std::bit_cast<uintptr_t>(columns.data()) * 0x9E3779B97F4A7C15 >> 56];
+        if (distinct.empty() || distinct[seen].data() != columns.data()) {
+          seen = distinct.size();
+          distinct.push_back(columns);
+        }
+        rows[i] = seen;
+      }
+      const Chunk decoded = DecodeRows(other_.type, distinct);
+      return distinct.size() == rows.size() ? decoded : Take(decoded, rows);
+    }
+
     void MatchCandidates() {
       if (candidates_.empty()) return;
-      std::vector<std::string_view> encoded(candidates_.size());
-      for (size_t i = 0; i < encoded.size(); ++i) encoded[i] = candidates_[i].columns();
-      const Chunk pairs = Pair(side_.index, Take(rows_, candidate_rows_), DecodeRows(other_.type, encoded));
+      const Chunk pairs = Pair(side_.index, Take(rows_, candidate_rows_), DecodeCandidates());
       Selection passed = join_.rest_.Select(pairs, context_);
       std::erase_if(passed, [&](RowIndex pair) {
         const bool left_had_matched = side_.index == 0 ? matched_[candidate_rows_[pair]] : candidates_[pair].matched();

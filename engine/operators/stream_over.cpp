@@ -94,7 +94,10 @@ void PartitionedOver::Send(Chunk chunk, Exchange& exchange, Batch& batch, const 
   const std::optional<Selection> on_time = state_.OnTimeRows(*times, chunk, input_type_, batch, lane);
   chunk.columns.push_back(times);
   if (on_time) chunk = Take(chunk, *on_time);
-  exchange.Add(keys_.Evaluate(ColumnsOf(chunk, 0, input_type_.fields().size()), context), chunk, lane);
+  const size_t width = input_type_.fields().size();
+  if (const std::optional<Selection> kept = WorthKeeping(ColumnsOf(chunk, 0, width), batch, lane))
+    chunk = Take(chunk, *kept);
+  exchange.Add(keys_.Evaluate(ColumnsOf(chunk, 0, width), context), chunk, lane);
 }
 
 void PartitionedOver::Store(StateShard& shard, const Exchange::Piece& piece, const Batch& batch,

@@ -40,6 +40,11 @@ class PartitionedOver : public Operator {
   PartitionedOver(const Plan& plan, const StreamOver& rule, const ExecutionOptions& options,
                   const std::vector<AggregateCall>& carried, OperatorPtr input);
 
+  // Those of some new rows that can matter, if that is not all. From any worker.
+  virtual std::optional<Selection> WorthKeeping(const Chunk& /*rows*/, const Batch& /*batch*/,
+                                                const Lane& /*lane*/) const {
+    return std::nullopt;
+  }
   // After a row was added to its partition.
   virtual void OnRow(StateShard& shard, char* record, int64_t time) const = 0;
   // After some rows were, for each record.
