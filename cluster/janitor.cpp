@@ -38,7 +38,8 @@ void Janitor::Sweep() {
     lock.lock();
   } catch (const Error& error) {
     lock.lock();
-    if (std::exchange(last_warning_, error.what()) != error.what())
+    const bool is_replaced = error.code() == "CONCURRENT_STREAM_LOG_UPDATE";  // The batch loop says so.
+    if (!is_replaced && std::exchange(last_warning_, error.what()) != error.what())
       job_.run.warn(fmt::format("cannot trim the cluster's topics or journal: {}", error.what()));
   }
   released_.merge(released);

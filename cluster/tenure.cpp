@@ -68,7 +68,7 @@ Tenure::Tenure(const Job& job, Post& post, size_t task, int64_t epoch, const Sto
     query_.side_outputs[i]->Divert(std::make_unique<AsideSink>(*this, cut_.SideEdge(i)));
   }
   for (const auto& input : query_.inputs) {
-    SpreadOf(*input).OpenShare(task, job.layout.tasks, job.stream.trigger.finite(), run_);
+    SpreadOf(*input).OpenShare(task, job.layout.tasks, run_);
   }
   if (query_.models) query_.models->Open(job.stream.checkpoint + "/models", run_);
   if (query_.programs) query_.programs->Open(&stop.cancelled());

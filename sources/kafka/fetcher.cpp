@@ -64,8 +64,9 @@ class Fetcher::PartitionReader final : public ChunkReader {
   void CheckForLoss() {
     const Surroundings& around = fetcher_->around_;
     const TopicPartition& partition = cursor_.partition();
-    const Positions starts = ListOffsets(*around.asker, {{partition, kEarliest}}, around.run);
-    const Positions ends = ListOffsets(*around.asker, AllAt(starts, kLatest), around.run);
+    Client& asker = around.asker ? *around.asker : fetcher_->client_;
+    const Positions starts = ListOffsets(asker, {{partition, kEarliest}}, around.run);
+    const Positions ends = ListOffsets(asker, AllAt(starts, kLatest), around.run);
     const int64_t next = cursor_.frontier();
     const auto lose = [&](int64_t end, std::string_view why) {
       around.source->options.ReportLoss(

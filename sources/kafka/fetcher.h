@@ -20,7 +20,7 @@ class Fetcher : public std::enable_shared_from_this<Fetcher> {
  public:
   struct Surroundings {
     std::shared_ptr<const SourceDefinition> source;
-    // For questions, which would queue behind an idle fetch on the fetcher's own connections.
+    // For questions, which would queue behind an idle fetch on the fetcher's own connections. May be null.
     std::shared_ptr<Client> asker;
     ConnectorContext run;
     std::function<void()> on_arrival = [] {};

@@ -138,12 +138,10 @@ class KafkaSource final : public Source, public SpreadSource {
     if (!finite_) seen_ends_ = ListOffsets(*asker_, AllAt(ends_, kLatest), context_.run);
   }
 
-  void OpenShare(size_t task, size_t tasks, bool finite, const ConnectorContext& run) override {
+  void OpenShare(size_t task, size_t tasks, const ConnectorContext& run) override {
     context_.run = run;
-    asker_ = std::make_shared<Client>(RD_KAFKA_CONSUMER, LandmarkSettings(options_.settings));
     task_ = task;
     tasks_ = tasks;
-    finite_ = finite;
   }
   std::string TakeLandmarks() override {
     Buffer taken;

@@ -24,7 +24,7 @@ class SpreadSource {
 
   // For a task, which otherwise only calls Read.
 
-  virtual void OpenShare(size_t task, size_t tasks, bool finite, const ConnectorContext& run) = 0;
+  virtual void OpenShare(size_t task, size_t tasks, const ConnectorContext& run) = 0;
   virtual std::string TakeLandmarks() = 0;
 
  protected:
