@@ -134,14 +134,14 @@ def measure(run: Callable[[Dataset, Path], float], full: Dataset) -> tuple[float
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--weir", required=True, help="the binary")
-    parser.add_argument("--rows", type=int, default=2_000_000)
+    parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--data", type=Path, default=Path(tempfile.gettempdir()) / "weir-bench")
     parser.add_argument(
         "--handler-api",
         choices=["applyInPandasWithState", "transformWithStateInPandas"],
-        default="applyInPandasWithState",
-        help="Spark's side of the handler",
+        default="transformWithStateInPandas",
+        help="Spark's side of the handler; in PySpark 4.1, the first fails with pyarrow 27",
     )
     args = parser.parse_args()
     args.data.mkdir(parents=True, exist_ok=True)
