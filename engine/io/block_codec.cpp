@@ -62,6 +62,15 @@ BlockStatus DecompressSnappy(std::string_view bytes, size_t max_bytes, Buffer& o
 
 BlockStatus DecompressZstd(std::string_view bytes, size_t max_bytes, Buffer& out) {
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> kContext(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  // Where all that is allowed already has room, the window of a stream and the copy out of it are spared.
+  if (out.capacity() - out.size() >= max_bytes && !bytes.empty()) {
+    char* to = out.Room(max_bytes);
+    const size_t size = ZSTD_decompressDCtx(kContext.get(), to, max_bytes, bytes.data(), bytes.size());
+    if (ZSTD_isError(size) == 0) {
+      out.AdvanceTo(to + size);
+      return BlockStatus::kOk;
+    }
+  }
   ZSTD_DCtx_reset(kContext.get(), ZSTD_reset_session_only);
   return Drain(bytes, max_bytes, out, [](std::string_view input, char* to, size_t room) {
     ZSTD_inBuffer from{input.data(), input.size(), 0};

@@ -59,8 +59,9 @@ LeafBatch LeafReader::Read(uint64_t first, size_t rows) {
   if (first > rows_started_) SkipTo(first);
   StartBatch();
   plan_.levels.repetition == 0 ? ReadFlat(rows) : ReadRepeated(rows);
+  column_->Resize(decoded_);
   InsertNulls();
-  return {std::move(column_), LevelsIn(definitions_), LevelsIn(repetitions_)};
+  return {reusable_ ? column_ : std::move(column_), LevelsIn(definitions_), LevelsIn(repetitions_)};
 }
 
 void LeafReader::SkipTo(uint64_t row) {
@@ -144,7 +145,7 @@ void LeafReader::LoadDictionary(const PageHeader& header) {
          "a dictionary has fewer values than it says");
   dictionary_ = Column::Make(plan_.type);
   if (plan_.type.IsBytes()) dictionary_->Retain(page.owner);
-  Decode(*MakeValueDecoder(Encoding::kPlain, plan_.physical, plan_.fixed_bytes, page.bytes), count, *dictionary_);
+  Decode(*MakeValueDecoder(Encoding::kPlain, plan_.physical, plan_.fixed_bytes, page.bytes), count, *dictionary_, 0);
 }
 
 void LeafReader::LoadDataPage(const PageHeader& header) {
@@ -185,8 +186,14 @@ HybridDecoder<uint8_t> LeafReader::LevelsOfFirstVersion(ByteReader& page, Encodi
   return {scratch.view(), width};
 }
 
+// The last batch's column is filled again if nobody holds it, since a new one would be zeroed first.
 void LeafReader::StartBatch() {
-  column_ = Column::Make(plan_.type);
+  if (!reusable_ || column_.use_count() != 1 || column_->nulls() != nullptr) {
+    column_ = Column::Make(plan_.type);
+    reusable_ = true;
+    retains_dictionary_ = false;
+  }
+  decoded_ = 0;
   definitions_.Clear();
   repetitions_.Clear();
 }
@@ -240,13 +247,18 @@ void LeafReader::ReadEntries(size_t count) {
     count = CountEqual(levels, count, plan_.levels.definition);
   }
   if (count == 0) return;
-  if (plan_.type.IsBytes()) uses_dictionary_ ? column_->Retain(dictionary_) : column_->Retain(page_.owner);
-  Decode(*values_, count, *column_);
+  const bool is_bytes = plan_.type.IsBytes();
+  if (uses_dictionary_) {
+    if (is_bytes && !std::exchange(retains_dictionary_, true)) column_->Retain(dictionary_);
+  } else if (is_bytes || plan_.physical >= Physical::kBytes) {
+    reusable_ = false;
+    if (is_bytes) column_->Retain(page_.owner);
+  }
+  Decode(*values_, count, *column_, std::exchange(decoded_, decoded_ + count));
 }
 
-void LeafReader::Decode(ValueDecoder& decoder, size_t count, Column& into) {
-  const size_t first = into.size();
-  into.Resize(first + count);
+void LeafReader::Decode(ValueDecoder& decoder, size_t count, Column& into, size_t first) {
+  if (into.size() < first + count) into.Resize(first + count);
   char* to = into.mutable_values<char>() + first * plan_.type.width();
   if (!plan_.convert || (&decoder == values_.get() && uses_dictionary_)) return decoder.Read(count, to, into.arena());
   char* decoded = unconverted_.Room(count * DecodedWidth(plan_.physical));

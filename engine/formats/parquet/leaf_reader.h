@@ -71,7 +71,7 @@ class LeafReader {
   void ReadFlat(size_t rows);
   void ReadRepeated(size_t rows);
   void ReadEntries(size_t count);
-  void Decode(ValueDecoder& decoder, size_t count, Column& into);
+  void Decode(ValueDecoder& decoder, size_t count, Column& into, size_t first);
   void InsertNulls();
 
   const LeafPlan& plan_;
@@ -95,6 +95,9 @@ class LeafReader {
   size_t ahead_used_ = 0;
 
   MutableColumnPtr column_;
+  size_t decoded_ = 0;     // Of its values. The rest are those of an earlier batch.
+  bool reusable_ = false;  // Whether it keeps nothing alive but the dictionary.
+  bool retains_dictionary_ = false;
   Buffer definitions_;
   Buffer repetitions_;
   Buffer unconverted_;

@@ -33,6 +33,34 @@ struct [[gnu::packed, gnu::aligned(8)]] Extreme {
   std::optional<T> Result() const { return seen ? std::optional<T>(T{best}) : std::nullopt; }
 };
 
+template <class T, Keep kKeep>
+class ExtremeNumber final : public PlainUpdates<Extreme<T, kKeep>> {
+ public:
+  using State = Extreme<T, kKeep>;
+
+  // In one group, four rows are compared side by side. Floating values stay in order, as 0.0 ties with -0.0.
+  void Update(States states, std::span<const ColumnPtr> args) const override {
+    const Column& column = *args[0];
+    if (std::is_floating_point_v<T> || column.nulls() != nullptr || column.is_constant() || !AreOneGroup(states)) {
+      return PlainUpdates<State>::Update(states, args);
+    }
+    const auto better = [](T a, T b) { return Beats<kKeep>(a, b) ? a : b; };
+    const T* values = column.values<T>();
+    T best = values[0];
+    size_t row = 0;
+    for (; row + 4 <= states.size(); row += 4) {
+      best = better(best, better(better(values[row], values[row + 1]), better(values[row + 2], values[row + 3])));
+    }
+    for (; row < states.size(); ++row) best = better(best, values[row]);
+    states.at<State>(0).Add(best);
+  }
+
+  ColumnPtr Finish(States states, const Type& type) const override { return plain_->Finish(states, type); }
+
+ private:
+  std::shared_ptr<const Aggregator> plain_ = MakePlainAggregator<State>();
+};
+
 // Optional bytes inside a state: in place while they are short, else on the heap.
 class HeldBytes {
  public:
@@ -217,7 +245,7 @@ std::shared_ptr<const Aggregator> MakeExtreme(const Type& type) {
   if (type.IsNested()) return std::make_shared<ExtremeBy<kKeep>>();
   return VisitStorage(type, []<class T>(std::type_identity<T>) -> std::shared_ptr<const Aggregator> {
     if constexpr (std::is_arithmetic_v<T>) {
-      return MakePlainAggregator<Extreme<T, kKeep>>();
+      return std::make_shared<ExtremeNumber<T, kKeep>>();
     } else {
       return std::make_shared<ExtremeString<kKeep>>();
     }
