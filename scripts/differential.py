@@ -7,6 +7,7 @@ Needs pyspark 4 and Java 17. The same seed gives the same expressions; different
 from __future__ import annotations
 
 import argparse
+import functools
 import json
 import logging
 import random
@@ -14,7 +15,9 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -53,6 +56,14 @@ class Generator:
     def table(self) -> Table:
         columns = [(f"{kind}{i}", kind) for kind in self.kinds for i in range(COLUMNS_PER_KIND)]
         return Table({name: [self.value(kind) for _ in range(ROWS)] for name, kind in columns})
+
+    def work(self, count: int, depth: int) -> Iterator[tuple[Table, list[str]]]:
+        """Tables, each with expressions over it. One that is drawn twice for a table counts once."""
+        while count > 0:
+            table = self.table()
+            drawn = [self.expression("any", depth) for _ in range(min(EXPRESSIONS_PER_TABLE, count))]
+            count -= len(set(drawn))
+            yield table, drawn
 
     def expression(self, kind: str, depth: int) -> str:
         if kind == "any":
@@ -116,7 +127,7 @@ def evaluate(engine: Engine, table: Table, expressions: list[str]) -> list[Outco
 
 def weir_engine(binary: str, scratch: Path) -> Engine:
     def ask(sql: str) -> list[Row]:
-        path = scratch / "query.yaml"
+        path = scratch / f"{threading.get_ident()}.yaml"
         query = {"sql": sql, "sink": {"format": "console", "options": {"style": "jsonl"}}}
         path.write_text(json.dumps(query, ensure_ascii=False), "utf-8")
         try:
@@ -127,20 +138,42 @@ def weir_engine(binary: str, scratch: Path) -> Engine:
     return ask
 
 
-def spark_engine() -> Engine:
-    logging.disable()  # pyspark logs every failure, with its stack.
-    spark = start_session(threads=1, memory="1g")
-    spark.conf.set("spark.sql.codegen.wholeStage", "false")
-    spark.conf.set("spark.sql.codegen.factoryMode", "NO_CODEGEN")
+class Spark:
+    """Keeps its answers in a file, if given one, and starts the JVM only for a query that is not there."""
 
-    def ask(sql: str) -> list[Row]:
+    def __init__(self, file: Path | None) -> None:
+        self._file = file
+        self._lock = threading.Lock()
+        lines = file.read_text("utf-8").splitlines() if file and file.exists() else []
+        self._answers = {answer["sql"]: answer for answer in map(json.loads, lines)}
+
+    def __call__(self, sql: str) -> list[Row]:
+        answer = self._answers.get(sql) or self._ask(sql)
+        if "error" in answer:
+            raise QueryError(answer["error"])
+        return [parse(row) for row in answer["rows"]]
+
+    @functools.cached_property
+    def _session(self) -> Any:
+        logging.disable()  # pyspark logs every failure, with its stack.
+        session = start_session(threads=1, memory="1g")
+        session.conf.set("spark.sql.codegen.wholeStage", "false")
+        session.conf.set("spark.sql.codegen.factoryMode", "NO_CODEGEN")
+        return session
+
+    def _ask(self, sql: str) -> dict[str, Any]:
+        with self._lock:
+            session = self._session
+        answer: dict[str, Any] = {"sql": sql}
         try:
             # Unlike toJSON(), this is answered by the optimizer, without a job.
-            return [parse(row[0]) for row in spark.sql(f"SELECT to_json(struct(*)) FROM ({sql})").collect()]
+            answer["rows"] = [row[0] for row in session.sql(f"SELECT to_json(struct(*)) FROM ({sql})").collect()]
         except Exception as error:  # Spark's failures reach Python under many unrelated classes.
-            raise QueryError(str(error)) from error
-
-    return ask
+            answer["error"] = str(error)[:500]
+        if self._file:
+            with self._lock, self._file.open("a", encoding="utf-8") as file:
+                print(json.dumps(answer), file=file)
+        return answer
 
 
 def compare(
@@ -160,16 +193,16 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=1000, help="how many expressions")
     parser.add_argument("--depth", type=int, default=3, help="how deeply they nest")
+    parser.add_argument("--jobs", type=int, default=2, help="how many queries run at once")
+    parser.add_argument("--answers", type=Path, metavar="FILE", help="keep Spark's answers here, and reuse them")
     args = parser.parse_args()
-    generator = Generator(args.seed)
+    work = list(Generator(args.seed).work(args.count, args.depth))
     total = differing = both_failed = 0
-    with tempfile.TemporaryDirectory(prefix="weir-differential-") as scratch:
-        weir, spark = weir_engine(args.weir, Path(scratch)), spark_engine()
-        while total < args.count:
-            table = generator.table()
-            count = min(EXPRESSIONS_PER_TABLE, args.count - total)
-            expressions = [generator.expression("any", args.depth) for _ in range(count)]
-            for expression, ours, theirs in compare(weir, spark, table, expressions):
+    with tempfile.TemporaryDirectory(prefix="weir-differential-") as scratch, ThreadPoolExecutor(args.jobs) as pool:
+        weir, spark = weir_engine(args.weir, Path(scratch)), Spark(args.answers)
+        results = pool.map(lambda part: list(compare(weir, spark, *part)), work)
+        for (table, _), outcomes in zip(work, results, strict=True):
+            for expression, ours, theirs in outcomes:
                 total += 1
                 both_failed += bool(ours.error and theirs.error)
                 if not ours.agrees_with(theirs):
