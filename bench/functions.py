@@ -22,7 +22,7 @@ import yaml
 HERE = Path(__file__).resolve().parent
 SPEC: dict[str, Any] = yaml.safe_load((HERE / "functions.yaml").read_text("utf-8"))
 COLUMNS: dict[str, str] = SPEC["columns"]
-ROWS = 1_000_000
+MILLION = 1_000_000
 WARM_UP_ROWS = 100_000
 SAMPLE_ROWS = 20_000
 GROUPS = 16
@@ -53,7 +53,8 @@ class Entry:
         columns = columns_in(self.call) or ["i"]
         if self.aggregates:
             return self._select(f"count({', '.join(columns)})")
-        return self._select(" OR ".join(f"{column} IS NULL" for column in columns))
+        # Joined by OR, the tests would cost more than the quickest calls do.
+        return self._select(", ".join(f"{column} IS NULL" for column in columns))
 
     def _select(self, item: str) -> str:
         return f"SELECT {item} FROM input" + (" GROUP BY part" if self.aggregates else "")
@@ -94,14 +95,15 @@ def input_sql(columns: list[str], rows: int) -> str:
 class Weir:
     """Measures the CPU time of a process, less that of one with nothing to do."""
 
-    def __init__(self, binary: str, work: Path) -> None:
+    def __init__(self, binary: str, work: Path, rows: int) -> None:
         self._binary = binary
+        self._rows = rows
         self._file = work / "query.yaml"
         self._start_up = min(self._run("SELECT 1", {}) for _ in range(CLOSE_RUNS))
 
     def seconds(self, sql: str) -> float:
         columns = columns_in(sql)
-        views = {"sample": {"sql": sample_sql(columns)}, "input": {"sql": input_sql(columns, ROWS)}}
+        views = {"sample": {"sql": sample_sql(columns)}, "input": {"sql": input_sql(columns, self._rows)}}
         return self._run(sql, views) - self._start_up
 
     def _run(self, sql: str, views: dict[str, Any]) -> float:
@@ -118,8 +120,9 @@ class Weir:
 class Spark:
     """Measures the CPU time of the tasks' thread over cached input: not of planning, the JIT or the collector."""
 
-    def __init__(self, columns: list[str]) -> None:
+    def __init__(self, columns: list[str], rows: int) -> None:
         self._columns = columns
+        self._rows = rows
         self._warm_sql = ""
         self._runs = 0
 
@@ -134,7 +137,7 @@ class Spark:
         session.conf.set("spark.sql.inMemoryColumnarStorage.compressed", "false")
         # The checkpoint spares each query the analysis of the sample's long plan.
         session.sql(sample_sql(self._columns)).localCheckpoint().createTempView("sample")
-        for view, rows in (("warm_up", WARM_UP_ROWS), ("input", ROWS)):
+        for view, rows in (("warm_up", WARM_UP_ROWS), ("input", self._rows)):
             session.sql(f"CACHE TABLE {view} AS {input_sql(self._columns, rows)}")
         return session
 
@@ -234,8 +237,8 @@ def summary(title: str, ratios: Iterable[tuple[float, str]]) -> str:
     return f"{title}: {len(ordered)} calls, {slower} slower, least {least:.2f} for {call}, median {median:.1f}"
 
 
-def report(results: list[Result]) -> None:
-    print("    function alone, ms      whole query, ms\n ratio   weir  Spark    ratio   weir  Spark")
+def report(results: list[Result], rows: int) -> None:
+    print(f"{rows:,} rows\n    function alone, ms      whole query, ms\n ratio   weir  Spark    ratio   weir  Spark")
     for result in sorted(results, key=lambda result: (result.ratio, result.query_ratio)):
         alone = f"{result.ratio:6.2f} {result.weir.net * 1000:6.0f} {result.spark.net * 1000:6.0f}"
         whole = f"{result.query_ratio:6.2f} {result.weir.query * 1000:6.0f} {result.spark.query * 1000:6.0f}"
@@ -250,7 +253,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--weir", default="build/weir", help="an optimized build")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="time only these functions")
-    parser.add_argument("--spark-times", type=Path, metavar="FILE", help="keep Spark's times here, and reuse them")
+    parser.add_argument("--rows", type=int, default=MILLION, help="more rows lift the quickest calls out of the noise")
+    parser.add_argument("--spark-times", type=Path, metavar="FILE", help="keep Spark's times for these --rows here")
     args = parser.parse_args()
 
     entries = load_entries()
@@ -261,11 +265,11 @@ def main() -> int:
             parser.error(f"functions.yaml times nothing named {', '.join(sorted(unknown))}")
         entries = [entry for entry in entries if entry.name in args.only]
 
-    spark = Spark(columns_in(" ".join(entry.baseline for entry in entries)))
+    spark = Spark(columns_in(" ".join(entry.baseline for entry in entries)), args.rows)
     with tempfile.TemporaryDirectory() as work:
-        weir = Weir(args.weir, Path(work))
+        weir = Weir(args.weir, Path(work), args.rows)
         results = compare_all(entries, Timer(weir.seconds), Timer(spark.seconds, args.spark_times))
-    report(results)
+    report(results, args.rows)
     return 0 if len(results) == len(entries) and all(result.ratio >= 1 for result in results) else 1
 
 
