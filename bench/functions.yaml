@@ -489,6 +489,7 @@ untimed:
     typeof, version]
   Takes a schema, and messages.py times its kind: [from_avro, from_protobuf, schema_of_avro, to_avro, to_protobuf]
   Returns its argument: [positive]
+  Changes how its argument compares: [collate]
   Fails at its first row: [raise_error]
   Reads what a grouping has made: [
     approx_top_k_combine, approx_top_k_estimate, grouping, grouping_id, session_window, window_time]

@@ -16,6 +16,7 @@ class Evaluator::Program {
   struct Step {
     ExprPtr expr;
     std::vector<size_t> args;
+    bool is_light = true;  // It cannot fail, and costs less than gathering its input would.
   };
 
   Program(std::span<const ExprPtr> exprs, std::span<const ColumnId> inputs) : steps(inputs.size()) {
@@ -49,8 +50,15 @@ class Evaluator::Program {
       if (SameExpr(*steps[step].expr, *expr)) return step;
     }
     if (candidates.size() < kMaxCompared) candidates.push_back(steps.size());
-    steps.push_back({expr, args});
+    const bool has_light_args = std::ranges::all_of(args, [&](size_t arg) { return steps[arg].is_light; });
+    steps.push_back({expr, args, has_light_args && IsLightOperation(*expr)});
     return steps.size() - 1;
+  }
+
+  static bool IsLightOperation(const Expr& expr) {
+    constexpr std::string_view kTests[] = {"=", "<", "<=", ">", ">=", "not", "isnull", "isnotnull"};
+    if (expr.kind != ExprKind::kCall) return expr.kind == ExprKind::kLiteral;
+    return std::ranges::find(kTests, expr.name) != std::end(kTests) && !expr.args[0]->type.IsNested();
   }
 
   absl::flat_hash_map<ColumnId, size_t> columns_;
@@ -138,8 +146,9 @@ class Evaluator::Frame {
     }
     void Choose(RowIndex row, size_t row_of_last_part) { positions_[row] = first_ + row_of_last_part; }
     void AddAll(ColumnPtr values, std::span<const RowIndex> rows) {
-      Add(std::move(values));
-      for (size_t i = 0; i < rows.size(); ++i) Choose(rows[i], i);
+      const size_t mask = values->row_mask();
+      Add(values->is_constant() && rows.size() < positions_.size() ? Slice(values, 0, 1) : std::move(values));
+      for (size_t i = 0; i < rows.size(); ++i) Choose(rows[i], i & mask);
     }
     ColumnPtr Merge(const Type& type) const {
       return parts_.size() == 1 ? Retype(parts_[0], type) : Take(Concatenate(type, parts_), positions_);
@@ -150,6 +159,68 @@ class Evaluator::Frame {
     Selection positions_;
     size_t first_ = 0;
   };
+
+  // The answers so far of an AND or an OR. A row is settled by the first argument whose value is `decisive`.
+  class Verdicts {
+   public:
+    Verdicts(size_t rows, bool decisive) : states_(rows), flip_(decisive ? 0 : 1) {}
+
+    // `row_of(k)` is the row that value k belongs to.
+    template <class RowOf>
+    void Add(const Column& values, RowOf row_of) {
+      static constexpr uint8_t kNotNull = 0;
+      const uint8_t* truths = values.values<uint8_t>();
+      const uint8_t* nulls = values.nulls() != nullptr ? values.nulls() : &kNotNull;
+      const size_t mask = values.row_mask();
+      const size_t null_mask = values.nulls() != nullptr ? mask : 0;
+      const uint8_t flip = flip_;  // Locals, as a store of a byte might change anything else.
+      uint8_t* states = states_.data();
+      for (size_t k = 0, count = values.size(); k < count; ++k) {
+        const uint8_t null = nulls[k & null_mask];
+        states[row_of(k)] |= null * kUnknown | ((truths[k & mask] ^ flip) & ~null & 1) * kSettled;
+      }
+    }
+
+    size_t CountOpen() const {
+      size_t settled = 0;
+      for (const uint8_t state : states_) settled += state & kSettled;
+      return states_.size() - settled;
+    }
+
+    Selection Open() const {
+      Selection rows(states_.size());
+      size_t count = 0;
+      for (RowIndex row = 0; row < rows.size(); ++row) {
+        rows[count] = row;
+        count += ~states_[row] & kSettled;
+      }
+      rows.resize(count);
+      return rows;
+    }
+
+    ColumnPtr Finish() const {
+      const MutableColumnPtr result = Column::Make(TypeId::kBoolean, states_.size());
+      const std::span<const uint8_t> states = states_;
+      const uint8_t flip = flip_;
+      std::ranges::transform(states, result->mutable_values<uint8_t>(),
+                             [flip](uint8_t s) { return (s & kSettled) ^ flip; });
+      if (std::memchr(states.data(), kUnknown, states.size()) == nullptr) return result;
+      std::ranges::transform(states, result->mutable_nulls(), [](uint8_t state) { return state == kUnknown; });
+      return result;
+    }
+
+   private:
+    static constexpr uint8_t kSettled = 1;
+    static constexpr uint8_t kUnknown = 2;
+
+    std::vector<uint8_t> states_;
+    uint8_t flip_;
+  };
+
+  // Whether a step that only `wanted` rows need is best evaluated for all.
+  bool IsWorthAllRows(size_t step, size_t wanted) const {
+    return wanted == rows_ || (program_.steps[step].is_light && wanted > rows_ / 4);
+  }
 
   bool InAncestor(size_t step) const {
     return parent_ != nullptr && (parent_->values_.contains(step) || parent_->InAncestor(step));
@@ -233,19 +304,30 @@ class Evaluator::Frame {
     }
   }
 
+  // Removes from `open` the rows at which a condition is true, and returns them.
+  Selection TakeWhereTrue(size_t condition, Selection& open) {
+    const bool all_rows = IsWorthAllRows(condition, open.size());
+    const ColumnPtr verdicts = all_rows ? Get(condition) : GetFor(condition, open);
+    const vectorise::Reader<bool> truths(*verdicts);
+    Selection taken(open.size());
+    Selection left(open.size());
+    size_t count = 0;
+    for (size_t k = 0; k < open.size(); ++k) {
+      const size_t at = all_rows ? open[k] : k;
+      taken[count] = left[k - count] = open[k];
+      count += static_cast<size_t>(truths[at]) & static_cast<size_t>(!verdicts->IsNull(at));
+    }
+    taken.resize(count);
+    left.resize(open.size() - count);
+    open = std::move(left);
+    return taken;
+  }
+
   ColumnPtr Case(const Step& step) {
     Branches branches(rows_);
     Selection open = AllRows(rows_);
     for (size_t i = 0; i + 1 < step.args.size() && !open.empty(); i += 2) {
-      const ColumnPtr condition = GetFor(step.args[i], open);
-      Selection taken(open.size());
-      size_t taken_count = 0;
-      for (size_t k = 0; k < open.size(); ++k) {
-        taken[taken_count] = open[k - taken_count] = open[k];
-        taken_count += static_cast<size_t>(condition->Get<bool>(k)) & static_cast<size_t>(!condition->IsNull(k));
-      }
-      taken.resize(taken_count);
-      open.resize(open.size() - taken_count);
+      const Selection taken = TakeWhereTrue(step.args[i], open);
       if (!taken.empty()) branches.AddAll(GetFor(step.args[i + 1], taken), taken);
     }
     if (!open.empty()) branches.AddAll(GetFor(step.args.back(), open), open);
@@ -267,32 +349,19 @@ class Evaluator::Frame {
     return branches.Merge(step.expr->type);
   }
 
-  // AND or OR: a row is settled by the first argument whose value is `decisive`.
   ColumnPtr Logical(const Step& step, bool decisive) {
-    const MutableColumnPtr result = Column::Make(TypeId::kBoolean, rows_);
-    bool* out = result->mutable_values<bool>();
-    Selection open = AllRows(rows_);
-    Selection unknown;
-    for (size_t i = 0; i < step.args.size() && !open.empty(); ++i) {
-      const ColumnPtr values = GetFor(step.args[i], open);
-      const vectorise::Reader<std::optional<bool>> verdicts(*values);
-      const std::span<RowIndex> rows = open;  // Locals, as a store of a bool might change anything else.
-      size_t kept = 0;
-      for (size_t k = 0; k < rows.size(); ++k) {
-        const RowIndex row = rows[k];
-        const std::optional<bool> verdict = verdicts[k];
-        if (!verdict) unknown.push_back(RowIndex{row});
-        const bool value = verdict.value_or(!decisive);
-        out[row] = value;
-        rows[kept] = row;
-        kept += value != decisive ? 1 : 0;
+    Verdicts verdicts(rows_, decisive);
+    for (const size_t arg : step.args) {
+      const size_t open = arg == step.args[0] ? rows_ : verdicts.CountOpen();
+      if (open == 0) break;
+      if (IsWorthAllRows(arg, open)) {
+        verdicts.Add(*Get(arg), [](size_t k) { return k; });
+      } else {
+        const Selection rows = verdicts.Open();
+        verdicts.Add(*GetFor(arg, rows), [at = rows.data()](size_t k) { return at[k]; });
       }
-      open.resize(kept);
     }
-    for (const RowIndex row : unknown) {
-      if (out[row] != decisive) result->SetNull(row);
-    }
-    return result;
+    return verdicts.Finish();
   }
 
   const Program& program_;

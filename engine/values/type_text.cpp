@@ -49,6 +49,7 @@ class TypeParser {
   // `date DATE` is a column, though it starts as a type does.
   Type ParseTypeOrColumns() {
     const bool is_type = StartsType();
+    unknown_type_code_ = is_type ? unknown_type_code_ : "PARSE_SYNTAX_ERROR";  // Spark first tries it as one type.
     const Type type = is_type ? ParseType(0) : ParseFields(0);
     if (!Peek().empty()) Unexpected(is_type ? "the end of the type" : "a comma");
     return type;
@@ -103,8 +104,7 @@ class TypeParser {
     if (!AtWord()) Unexpected("a type");
     std::vector<std::string> known = {"ARRAY", "MAP", "STRUCT", "INTERVAL", "DECIMAL", "VARCHAR"};
     for (const auto& [name, id] : kPlainTypes) known.emplace_back(name);
-    FailAt(Here(), "UNSUPPORTED_DATATYPE", fmt::format("there is no type {}", Quoted(Peek())),
-           SuggestName(Peek(), known));
+    FailAt(Here(), unknown_type_code_, fmt::format("there is no type {}", Quoted(Peek())), SuggestName(Peek(), known));
   }
 
   bool StartsType() const {
@@ -212,6 +212,7 @@ class TypeParser {
 
   std::string_view text_;
   size_t end_of_last_;
+  std::string_view unknown_type_code_ = "UNSUPPORTED_DATATYPE";
   const Location& origin_;
 };
 

@@ -19,8 +19,11 @@ class Distinct final : public BoxOwner<KeySet> {
     keys.Encode(args, states.size(), Encoding::kKey);
     Selection rows;
     std::vector<char*> records;
+    std::vector<uint32_t> hashes(states.size());
+    for (size_t row = 0; row < states.size(); ++row) hashes[row] = KeySet::Hash(keys[row]);
     for (size_t row = 0; row < states.size(); ++row) {
-      if (!Open(states, row).Insert(keys[row]).is_new) continue;
+      if (row + kLookAhead < states.size()) Open(states, row + kLookAhead).Prefetch(hashes[row + kLookAhead]);
+      if (!Open(states, row).Insert(keys[row], hashes[row]).is_new) continue;
       rows.push_back(row);
       records.push_back(states.records[row]);
     }
@@ -73,6 +76,7 @@ class Distinct final : public BoxOwner<KeySet> {
 
  private:
   static constexpr size_t kInnerOffset = sizeof(void*);
+  static constexpr size_t kLookAhead = 16;
 
   std::shared_ptr<const Aggregator> inner_;
   Type arguments_;

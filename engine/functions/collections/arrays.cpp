@@ -7,6 +7,7 @@
 #include "engine/functions/collections/arguments.h"
 #include "engine/functions/collections/collections.h"
 #include "engine/functions/collections/lists.h"
+#include "engine/functions/vectorise.h"
 
 namespace weir {
 namespace {
@@ -42,8 +43,39 @@ ExprPtr BindSlice(Call& call) {
   return call.Make(type, SliceArrays);
 }
 
+// For scalars, none of which is null. nullptr if a position is outside its array.
+template <class T>
+ColumnPtr InsertScalars(const KernelInput& in) {
+  const MutableColumnPtr result = NullPropagatingResult(in);
+  size_t total = 0;
+  for (size_t row = 0; row < in.rows; ++row)
+    total += result->IsNull(row) ? 0 : in.arg(0).Get<ListEntry>(row).length + 1;
+  Column& elements = result->mutable_child(0);
+  elements.Resize(total);
+  for (const ColumnPtr& arg : in.args) elements.Retain(arg);
+  const vectorise::Reader<T> from(in.arg(0).child(0));
+  uint32_t written = 0;
+  for (size_t row = 0; row < in.rows; ++row) {
+    if (result->IsNull(row)) continue;
+    const auto entry = in.arg(0).Get<ListEntry>(row);
+    const int64_t position = PositionFromOne(in.arg(1).Get<int32_t>(row), entry.length + 1);
+    if (position < 0 || position > entry.length) return nullptr;
+    T* to = elements.mutable_values<T>() + written;
+    ForEachInBlocks(entry,
+                    [&](RowIndex i) { to[i - entry.offset + (i - entry.offset >= position ? 1 : 0)] = from[i]; });
+    to[position] = in.arg(2).Get<T>(row);
+    result->Set(row, ListEntry{written, entry.length + 1});
+    written += entry.length + 1;
+  }
+  return result;
+}
+
 // A position outside the array pads it with nulls.
 ColumnPtr InsertElements(const KernelInput& in) {
+  if (!in.type.element().IsNested() && in.arg(0).child(0).nulls() == nullptr && in.arg(2).nulls() == nullptr) {
+    const auto insert = [&]<class T>(std::type_identity<T>) { return InsertScalars<T>(in); };
+    if (ColumnPtr result = VisitStorage(in.type.element(), insert)) return result;
+  }
   const PooledElements pool(in.args.first(1));
   const size_t first_item = pool.values()->size();
   const ListBuilder arrays = BuildLists(in.rows, in.args.first(2), [&](size_t row, ListBuilder& out) {
@@ -62,6 +94,7 @@ ColumnPtr InsertElements(const KernelInput& in) {
 
 ExprPtr BindInsert(Call& call) {
   ExpectArray(call, 0);
+  if (call.type(1).Is(TypeId::kBigInt)) call.Mismatch(1, "INT");
   call.Expect(1, TypeId::kInt);
   UnifyWithElements(call, 2);
   return call.Make(call.type(0), InsertElements);

@@ -20,6 +20,7 @@ ColumnPtr MakeArrays(const KernelInput& in) {
 ExprPtr BindArray(Call& call) { return call.Make(Type::Array(call.Unify()), MakeArrays); }
 
 ExprPtr BindRepeat(Call& call) {
+  if (!call.type(1).Is(TypeId::kInt)) call.Mismatch(1, "INT");
   call.Expect(1, TypeId::kInt);
   return call.Make(Type::Array(call.type(0)), [](const KernelInput& in) {
     const bool shares = in.arg(0).type().IsBytes() || in.arg(0).type().IsNested();

@@ -1,24 +1,29 @@
 #include "engine/functions/collections/key_set.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "engine/core/error.h"
-#include "engine/core/row_codec.h"
 
 namespace weir {
 namespace {
 
 constexpr size_t kMaxKeysWithoutTable = 8;
 
-uint32_t HashKey(std::string_view key) { return static_cast<uint32_t>(HashBytes(key)); }
-
 }  // namespace
 
+uint32_t KeySet::Hash(std::string_view key) { return static_cast<uint32_t>(XXH3_64bits(key.data(), key.size())); }
+
 KeySet::Place KeySet::Insert(std::string_view key) {
-  if (slots_.empty() && size() < kMaxKeysWithoutTable) {
+  return Insert(key, size() < kMaxKeysWithoutTable ? 0 : Hash(key));
+}
+
+KeySet::Place KeySet::Insert(std::string_view key, uint32_t hash) {
+  if (size() < kMaxKeysWithoutTable) {
     const std::optional<uint32_t> found = Find(key);
     return found ? Place{*found, false} : Place{Append(key), true};
   }
   if (size() * 2 >= slots_.size()) Grow();
-  const uint32_t hash = HashKey(key);
   Slot& slot = slots_[Probe(key, hash)];
   const bool is_new = slot.index_plus_one == 0;
   if (is_new) slot = {hash, Append(key) + 1};
@@ -27,7 +32,7 @@ KeySet::Place KeySet::Insert(std::string_view key) {
 
 std::optional<uint32_t> KeySet::Find(std::string_view key) const {
   if (!slots_.empty()) {
-    const Slot slot = slots_[Probe(key, HashKey(key))];
+    const Slot slot = slots_[Probe(key, Hash(key))];
     return slot.index_plus_one != 0 ? std::optional(slot.index_plus_one - 1) : std::nullopt;
   }
   for (uint32_t i = 0; i < size(); ++i) {
@@ -51,9 +56,12 @@ void KeySet::Load(ByteReader& in) {
   for (uint64_t left = in.ReadVarint(); left > 0; --left) Insert(in.ReadSized());
 }
 
-size_t KeySet::Probe(std::string_view key, uint32_t hash) const {
+inline size_t KeySet::Probe(std::string_view key, uint32_t hash) const {
   const size_t mask = slots_.size() - 1;
-  for (size_t at = hash & mask;; at = (at + 1) & mask) {
+  // Most keys that are not in their own slot are in the next. Stepping there without a branch spares a misprediction.
+  const Slot own = slots_[hash & mask];
+  const size_t taken = static_cast<size_t>(own.hash != hash) & static_cast<size_t>(own.index_plus_one != 0);
+  for (size_t at = (hash + taken) & mask;; at = (at + 1) & mask) {
     const Slot slot = slots_[at];
     if (slot.index_plus_one == 0 || (slot.hash == hash && SameBytes((*this)[slot.index_plus_one - 1], key))) return at;
   }
@@ -73,7 +81,7 @@ void KeySet::Grow() {
   std::vector<Slot> old =
       std::exchange(slots_, std::vector<Slot>(std::max(slots_.size() * 2, kMaxKeysWithoutTable * 4)));
   if (old.empty()) {
-    for (uint32_t i = 0; i < size(); ++i) old.push_back({HashKey((*this)[i]), i + 1});
+    for (uint32_t i = 0; i < size(); ++i) old.push_back({Hash((*this)[i]), i + 1});
   }
   const size_t mask = slots_.size() - 1;
   for (const Slot slot : old) {

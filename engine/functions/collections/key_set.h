@@ -22,6 +22,12 @@ class KeySet {
   }
 
   Place Insert(std::string_view key);
+  // For many keys: hash them all, and fetch each one's slot a little ahead of inserting it.
+  static uint32_t Hash(std::string_view key);
+  [[gnu::always_inline]] void Prefetch(uint32_t hash) const {  // GCC would drop the call as having no effect.
+    if (!slots_.empty()) __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
+  }
+  Place Insert(std::string_view key, uint32_t hash);
   std::optional<uint32_t> Find(std::string_view key) const;
   void Clear();
 

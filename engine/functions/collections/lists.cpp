@@ -25,6 +25,22 @@ Selection FindWith(const Column& lists, const Column& elements, const Column& ne
   return found;
 }
 
+// For integers, none of which is null.
+template <class T>
+Selection FindInteger(const Column& lists, const Column& elements, const Column& needles) {
+  Selection found(lists.size(), kNoRow);
+  const T* values = elements.values<T>();
+  for (size_t row = 0; row < found.size(); ++row) {
+    if (needles.IsNull(row)) continue;
+    const T needle = needles.Get<T>(row);
+    RowIndex first = kNoRow;
+    ForEachInBlocks(EntryAt(lists, row),
+                    [&](RowIndex i) { first = std::min(first, i | (RowIndex{values[i] == needle} - 1)); });
+    found[row] = first;
+  }
+  return found;
+}
+
 }  // namespace
 
 bool HasNullElement(const Column& lists, size_t row) {
@@ -165,6 +181,9 @@ Selection FindInLists(const Column& lists, const Column& elements, const Column&
                     [&](size_t element, size_t row) { return compare(elements, element, needles, row) == 0; });
   }
   return VisitStorage(elements.type(), [&]<class T>(std::type_identity<T>) {
+    if constexpr (std::is_integral_v<T>) {
+      if (elements.nulls() == nullptr && !elements.is_constant()) return FindInteger<T>(lists, elements, needles);
+    }
     return FindWith(lists, elements, needles, [&](size_t element, size_t row) {
       return SqlEqual(elements.Get<T>(element), needles.Get<T>(row));
     });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "engine/functions/kernel.h"
 
 // Columns of arrays and maps. Functions on them choose rows of the elements' column, and gather those all at once.
@@ -14,6 +16,17 @@ inline bool AnyNull(std::span<const ColumnPtr> columns, size_t row) {
   bool any = false;
   for (const ColumnPtr& column : columns) any |= column->IsNull(row);
   return any;
+}
+
+// Visits the elements of a list in order, and the last one again until a block is full. Short lists
+// then all take the same branches.
+template <class Visit>
+void ForEachInBlocks(ListEntry entry, Visit visit) {
+  constexpr RowIndex kBlock = 8;
+  for (RowIndex first = entry.offset; first < entry.end(); first += kBlock) {
+#pragma GCC unroll 8
+    for (RowIndex i = 0; i < kBlock; ++i) visit(std::min(first + i, entry.end() - 1));
+  }
 }
 
 bool HasNullElement(const Column& lists, size_t row);

@@ -32,14 +32,16 @@ enum class Base : uint8_t { kZero, kOne };
 template <Base kBase, OnError kOutside>
 ColumnPtr ElementAt(const KernelInput& in) {
   Selection chosen(in.rows, kNoRow);
-  for (size_t row = 0; row < in.rows; ++row) {
-    if (in.arg(0).IsNull(row) || in.arg(1).IsNull(row)) continue;
-    const auto entry = in.arg(0).Get<ListEntry>(row);
-    const int64_t index = in.arg(1).Get<int32_t>(row);
+  const vectorise::Reader<std::optional<ListEntry>> lists(in.arg(0));
+  const vectorise::Reader<std::optional<int32_t>> indexes(in.arg(1));
+  for (size_t row = 0; row < chosen.size(); ++row) {
+    if (!lists[row] || !indexes[row]) continue;
+    const ListEntry entry = *lists[row];
+    const int64_t index = *indexes[row];
     const int64_t position = kBase == Base::kZero ? index : PositionFromOne(index, entry.length);
     const bool inside = static_cast<uint64_t>(position) < entry.length;
     if (kOutside == OnError::kFail && !inside) FailIndex(kBase, index, entry.length);
-    chosen[row] = (entry.offset + position) | (inside ? 0 : kNoRow);
+    chosen[row] = (entry.offset + position) | (RowIndex{inside} - 1);  // kNoRow if outside, with no branch.
   }
   return TakeOrNull(in.arg(0).children()[0], chosen);
 }
@@ -80,6 +82,7 @@ ExprPtr BindElementAt(Call& call) {
     UnifyWithElements(call, 1);
     return MakeMapLookup(call);
   }
+  if (!call.type(1).IsIntegral() || call.type(1).Is(TypeId::kBigInt)) call.Mismatch(1, "INT");
   call.Expect(1, TypeId::kInt);
   return call.Make(call.type(0).element(), ElementAt<Base::kOne, kOutside>);
 }
@@ -115,8 +118,8 @@ void RefuseUntypedNulls(const Call& call) {
 ColumnPtr ArrayContains(const KernelInput& in) {
   const Selection found = FindInLists(in.arg(0), in.arg(0).child(0), in.arg(1));
   const MutableColumnPtr result = NullPropagatingResult(in);
-  for (size_t row = 0; row < in.rows; ++row) {
-    result->Set(row, found[row] != kNoRow);
+  for (size_t row = 0; row < in.rows; ++row) result->Set(row, found[row] != kNoRow);
+  for (size_t row = 0; in.arg(0).child(0).nulls() != nullptr && row < in.rows; ++row) {
     if (found[row] == kNoRow && HasNullElement(in.arg(0), row)) result->SetNull(row);
   }
   return result;
@@ -154,9 +157,35 @@ ExprPtr BindPosition(Call& call) {
   });
 }
 
+// For elements none of which is null.
+template <class T, bool kGreatest>
+ColumnPtr ExtremeNumber(const KernelInput& in) {
+  const MutableColumnPtr result = Column::Make(in.type, in.rows);
+  const vectorise::Reader<T> elements(in.arg(0).child(0));
+  for (size_t row = 0; row < in.rows; ++row) {
+    const ListEntry entry = EntryAt(in.arg(0), row);
+    if (entry.length == 0) {
+      result->SetNull(row);
+      continue;
+    }
+    T best = elements[entry.offset];
+    ForEachInBlocks(entry, [&](RowIndex i) {
+      const T value = elements[i];
+      best = (kGreatest ? SqlLess(best, value) : SqlLess(value, best)) ? value : best;
+    });
+    result->Set(row, best);
+  }
+  return result;
+}
+
 template <bool kGreatest>
 ColumnPtr ExtremeElement(const KernelInput& in) {
   const Column& elements = in.arg(0).child(0);
+  if (elements.nulls() == nullptr) {
+    if (in.type.Is(TypeId::kInt) || in.type.Is(TypeId::kDate)) return ExtremeNumber<int32_t, kGreatest>(in);
+    if (in.type.Is(TypeId::kBigInt) || in.type.IsTimestamp()) return ExtremeNumber<int64_t, kGreatest>(in);
+    if (in.type.Is(TypeId::kDouble)) return ExtremeNumber<double, kGreatest>(in);
+  }
   const Comparator compare = ComparatorFor(in.type);
   Selection chosen(in.rows, kNoRow);
   for (size_t row = 0; row < in.rows; ++row) {

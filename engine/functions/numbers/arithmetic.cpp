@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -90,6 +92,31 @@ ScalarBinder Operation(const Operator& op, OnError on_error = OnError::kFail) {
   };
 }
 
+// Halves the rows until each that fails stands alone.
+ColumnPtr NullWhereFailing(const KernelInput& in, std::span<const RowIndex> rows) {
+  try {
+    return in.lambdas.Run(0, {}, rows);
+  } catch (const Error& error) {
+    if (error.details().transient) throw;
+    if (rows.size() == 1) return Column::Nulls(in.type, 1);
+  }
+  const size_t half = rows.size() / 2;
+  return Concatenate(in.type,
+                     std::array{NullWhereFailing(in, rows.first(half)), NullWhereFailing(in, rows.subspan(half))});
+}
+
+// As in Spark, unless both operands are numbers, a failure within one of them gives NULL too.
+ScalarBinder Lenient(const Operator& op) {
+  return [bind = Operation(op, OnError::kNull)](Call& call) {
+    const bool numbers = call.type(0).IsNumeric() && call.type(1).IsNumeric();
+    const bool plain = std::ranges::all_of(call.args, [](const ExprPtr& arg) { return arg->args.empty(); });
+    ExprPtr result = bind(call);
+    if (numbers || plain) return result;
+    return MakeCall("try", result->type, {MakeLambda({}, result)},
+                    [](const KernelInput& in) { return NullWhereFailing(in, AllRows(in.rows)); });
+  };
+}
+
 template <class T>
 Kernel Negating(bool only_negatives) {
   if constexpr (std::is_floating_point_v<T>) {
@@ -138,15 +165,12 @@ void RegisterArithmetic(FunctionRegistry& functions) {
   functions.Add({"%|mod(expr1, expr2)", "The remainder, with the sign of the dividend."}, Operation(kRemainder));
   functions.Add({"pmod(expr1, expr2)", "The remainder, made positive if the divisor is."},
                 Operation(kPositiveRemainder));
-  functions.Add({"try_add(expr1, expr2)", "The sum, or NULL on overflow."}, Operation(kAdd, OnError::kNull));
-  functions.Add({"try_subtract(expr1, expr2)", "The difference, or NULL on overflow."},
-                Operation(kSubtract, OnError::kNull));
-  functions.Add({"try_multiply(expr1, expr2)", "The product, or NULL on overflow."},
-                Operation(kMultiply, OnError::kNull));
+  functions.Add({"try_add(expr1, expr2)", "The sum, or NULL on overflow."}, Lenient(kAdd));
+  functions.Add({"try_subtract(expr1, expr2)", "The difference, or NULL on overflow."}, Lenient(kSubtract));
+  functions.Add({"try_multiply(expr1, expr2)", "The product, or NULL on overflow."}, Lenient(kMultiply));
   functions.Add({"try_divide(dividend, divisor)", "The quotient, or NULL on overflow or for a divisor of zero."},
-                Operation(kDivide, OnError::kNull));
-  functions.Add({"try_mod(dividend, divisor)", "The remainder, or NULL for a divisor of zero."},
-                Operation(kRemainder, OnError::kNull));
+                Lenient(kDivide));
+  functions.Add({"try_mod(dividend, divisor)", "The remainder, or NULL for a divisor of zero."}, Lenient(kRemainder));
   functions.Add({"negative(expr)", "The value with the opposite sign."}, Negation(/*only_negatives=*/false));
   functions.Add({"positive(expr)", "The value itself."}, BindPositive);
   functions.Add({"abs(expr)", "The absolute value."}, Negation(/*only_negatives=*/true));

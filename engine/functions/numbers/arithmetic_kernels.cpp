@@ -21,9 +21,9 @@ double FloatingRemainder(double a, double b) {
   return std::copysign(rest < 0 ? rest + divisor : rest, a);  // The quotient may have been rounded up.
 }
 
+// The divisor of these two is not zero.
 template <class T>
-std::optional<T> Remainder(T a, T b) {
-  if (b == 0) return std::nullopt;
+T Remainder(T a, T b) {
   if constexpr (std::is_floating_point_v<T>) {
     return static_cast<T>(FloatingRemainder(a, b));
   } else {
@@ -32,16 +32,16 @@ std::optional<T> Remainder(T a, T b) {
 }
 
 template <class T>
-std::optional<T> PositiveRemainder(T a, T b) {
-  const std::optional<T> remainder = Remainder(a, b);
-  if (!remainder || !(*remainder < 0)) return remainder;
+T PositiveRemainder(T a, T b) {
+  const T remainder = Remainder(a, b);
   if constexpr (std::is_floating_point_v<T>) {
-    return Remainder(*remainder + b, b);
+    return remainder < 0 ? Remainder(remainder + b, b) : remainder;
   } else {
+    if (b > 0) return static_cast<T>(remainder + (remainder < 0 ? b : 0));
     using Promoted = decltype(a + b);
     Promoted sum = 0;
-    __builtin_add_overflow(*remainder, b, &sum);  // It wraps round, as in Spark.
-    return static_cast<T>(sum % b);
+    __builtin_add_overflow(remainder, b, &sum);  // It wraps round, as in Spark.
+    return remainder < 0 ? static_cast<T>(sum % b) : remainder;
   }
 }
 
@@ -68,9 +68,9 @@ Kernel SameTypeArithmetic(Arithmetic operation) {
     case Arithmetic::kMultiply:
       return MapRows([](T a, T b) { return Combine<T, Arithmetic::kMultiply>(a, b); });
     case Arithmetic::kRemainder:
-      return MapRows([](T a, T b) { return Remainder(a, b); });
+      return MapRows([](T a, T b) { return b == 0 ? std::nullopt : std::optional(Remainder(a, b)); });
     default:
-      return MapRows([](T a, T b) { return PositiveRemainder(a, b); });
+      return MapRows([](T a, T b) { return b == 0 ? std::nullopt : std::optional(PositiveRemainder(a, b)); });
   }
 }
 

@@ -1,3 +1,4 @@
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <algorithm>
@@ -43,6 +44,19 @@ Hash MixScalar(T value, const Type& type, Hash hash) {
   }
 }
 
+// Flattened, so that the hash is written out for the width of T.
+template <class T, class Hash>
+[[gnu::flatten]] void MixScalars(const Column& column, size_t first, size_t count, Hash* hashes, size_t stride) {
+  const T* values = column.values<T>();
+  const uint8_t* nulls = column.nulls();
+  const size_t mask = column.row_mask();
+  for (size_t i = 0; i < count; ++i) {
+    const size_t row = (first + i) & mask;
+    if (nulls == nullptr || nulls[row] == 0)
+      hashes[i * stride] = MixScalar(values[row], column.type(), hashes[i * stride]);
+  }
+}
+
 // Mixes row `first + i` into `hashes[i * stride]`, so that a stride of 0 gathers a list's elements into one hash.
 template <class Hash>
 void MixRows(const Column& column, size_t first, size_t count, Hash* hashes, size_t stride) {
@@ -61,9 +75,8 @@ void MixRows(const Column& column, size_t first, size_t count, Hash* hashes, siz
       for (const ColumnPtr& field : column.children()) MixRows(*field, row, 1, &hash, 0);
     });
   } else {
-    VisitStorage(column.type(), [&]<class T>(std::type_identity<T>) {
-      for_each_value([&](size_t row, Hash& hash) { hash = MixScalar(column.Get<T>(row), column.type(), hash); });
-    });
+    VisitStorage(column.type(),
+                 [&]<class T>(std::type_identity<T>) { MixScalars<T>(column, first, count, hashes, stride); });
   }
 }
 

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
 
 #include "engine/functions/casts/scalar_casts.h"
+#include "engine/functions/numbers/circle.h"
 #include "engine/functions/numbers/numbers.h"
 #include "engine/functions/vectorise.h"
 
@@ -14,6 +16,20 @@ ScalarBinder OfDouble(double (*function)(double)) {
   return [function](Call& call) {
     call.Expect({TypeId::kDouble});
     return call.Make(TypeId::kDouble, MapRows([function](double x) { return function(x); }));
+  };
+}
+
+ScalarBinder Circular(void (*replace)(std::span<double>), bool inverted = false) {
+  return [=](Call& call) {
+    call.Expect({TypeId::kDouble});
+    return call.Make(TypeId::kDouble, [=](const KernelInput& in) {
+      const MutableColumnPtr result = NullPropagatingResult(in);
+      const std::span<double> values(result->mutable_values<double>(), in.rows);
+      std::copy_n(Flatten(in.args[0])->values<double>(), in.rows, values.begin());
+      replace(values);
+      if (inverted) std::ranges::transform(values, values.begin(), [](double value) { return 1 / value; });
+      return result;
+    });
   };
 }
 
@@ -125,12 +141,12 @@ void RegisterTrigonometry(FunctionRegistry& functions) {
   functions.Add({"pi()", "The number pi."}, [](Call&) { return Literal(TypeId::kDouble, pi); });
   functions.Add({"degrees(expr)", "Radians in degrees."}, OfDouble([](double x) { return x * (180 / pi); }));
   functions.Add({"radians(expr)", "Degrees in radians."}, OfDouble([](double x) { return x * (pi / 180); }));
-  functions.Add({"sin(expr)", "The sine."}, OfDouble(std::sin));
-  functions.Add({"cos(expr)", "The cosine."}, OfDouble(std::cos));
-  functions.Add({"tan(expr)", "The tangent."}, OfDouble(std::tan));
-  functions.Add({"csc(expr)", "The cosecant."}, OfDouble([](double x) { return 1 / std::sin(x); }));
-  functions.Add({"sec(expr)", "The secant."}, OfDouble([](double x) { return 1 / std::cos(x); }));
-  functions.Add({"cot(expr)", "The cotangent."}, OfDouble([](double x) { return 1 / std::tan(x); }));
+  functions.Add({"sin(expr)", "The sine."}, Circular(TakeSines));
+  functions.Add({"cos(expr)", "The cosine."}, Circular(TakeCosines));
+  functions.Add({"tan(expr)", "The tangent."}, Circular(TakeTangents));
+  functions.Add({"csc(expr)", "The cosecant."}, Circular(TakeSines, /*inverted=*/true));
+  functions.Add({"sec(expr)", "The secant."}, Circular(TakeCosines, /*inverted=*/true));
+  functions.Add({"cot(expr)", "The cotangent."}, Circular(TakeTangents, /*inverted=*/true));
   functions.Add({"asin(expr)", "The inverse sine."}, OfDouble(std::asin));
   functions.Add({"acos(expr)", "The inverse cosine."}, OfDouble(std::acos));
   functions.Add({"atan(expr)", "The inverse tangent."}, OfDouble(std::atan));

@@ -27,6 +27,7 @@ constexpr std::array<Charset, 7> kCharsets = {{
     {"utf-32", "UTF-32BE", "UTF-32"},
 }};
 constexpr size_t kUtf8 = 0;
+constexpr size_t kLatin1 = 2;  // Those up to it spell ASCII alike.
 
 size_t FindCharset(std::string_view name) {
   for (size_t i = 0; i < kCharsets.size(); ++i) {
@@ -34,6 +35,18 @@ size_t FindCharset(std::string_view name) {
   }
   Fail("INVALID_PARAMETER_VALUE.CHARSET", fmt::format("{} is not a known character set", Quoted(name)),
        "use UTF-8, US-ASCII, ISO-8859-1, UTF-16, UTF-16BE, UTF-16LE or UTF-32");
+}
+
+std::string_view DecodeLatin1(Arena& arena, std::string_view bytes) {
+  char* out = arena.Room(2 * bytes.size() + utf8::kMaxCharBytes);
+  for (const char byte : bytes) {
+    if (utf8::IsAscii(byte)) {
+      *out++ = byte;
+    } else {
+      out = utf8::Encode(out, static_cast<uint8_t>(byte));
+    }
+  }
+  return arena.Take(out);
 }
 
 // Converts to or from UTF-8, for one chunk.
@@ -44,6 +57,8 @@ class Transcoder {
   explicit Transcoder(Direction direction) : encodes_(direction == Direction::kEncode) {}
 
   std::string_view Convert(Arena& arena, std::string_view input, size_t charset) {
+    if (charset <= kLatin1 && utf8::IsAscii(input)) return input;
+    if (charset == kLatin1 && !encodes_) return DecodeLatin1(arena, input);
     if (encodes_) input = utf8::MakeValid(arena, input);
     if (input.empty() || (charset == kUtf8 && (encodes_ || utf8::IsValid(input)))) return input;
     const auto size = static_cast<int32_t>(input.size());

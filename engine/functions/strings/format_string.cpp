@@ -5,11 +5,13 @@
 #include <cmath>
 
 #include "engine/core/text.h"
+#include "engine/functions/strings/format_conversions.h"
 #include "engine/functions/strings/letter_case.h"
 #include "engine/functions/strings/numeral.h"
 #include "engine/functions/strings/pattern_cache.h"
 #include "engine/functions/strings/strings.h"
 #include "engine/functions/strings/utf8.h"
+#include "engine/values/big_decimal_text.h"
 #include "engine/values/value_text.h"
 
 namespace weir {
@@ -27,6 +29,7 @@ struct Specifier {
   int precision = kAbsent;
   char conversion = 0;  // In lower case.
   bool capitals = false;
+  std::optional<TimePattern> time;  // For %t.
 
   bool Has(char flag) const { return !flags.empty() && flags.find(flag) != std::string::npos; }
 };
@@ -79,6 +82,11 @@ class Format {
     specifier.capitals = specifier.conversion != text[0];
     text.remove_prefix(1);
     if (specifier.conversion == '%' || specifier.conversion == 'n') return;
+    if (specifier.conversion == 't') {
+      specifier.time = PatternOfTimeConversion(text.empty() ? '\0' : text[0]);
+      if (!specifier.time) Reject("%t is not followed by a letter that is supported", "use `date_format`");
+      text.remove_prefix(1);
+    }
     if (!specifier.Has('<')) latest_argument_ = indexed ? index : ++unindexed_arguments_;
     specifier.argument = latest_argument_;
     if (specifier.argument == 0) Reject("arguments must be numbered from 1");
@@ -90,15 +98,15 @@ class Format {
       std::string_view flags;
       bool takes_precision;
     };
-    static constexpr Rule kRules[] = {{"sSbB", "-<", true},    {"cC%", "-<", false},   {"n", "", false},
-                                      {"d", "-+ 0,(<", false}, {"oxX", "-#0<", false}, {"f", "-#+ 0,(<", true},
-                                      {"eE", "-#+ 0(<", true}, {"gG", "-+ 0,(<", true}};
+    static constexpr Rule kRules[] = {{"sSbBhH", "-<", true},  {"cCtT%", "-<", false},  {"aA", "-+ <", false},
+                                      {"n", "", false},        {"d", "-+ 0,(<", false}, {"oxX", "-#0<", false},
+                                      {"f", "-#+ 0,(<", true}, {"eE", "-#+ 0(<", true}, {"gG", "-+ 0,(<", true}};
     const char written = specifier.capitals ? absl::ascii_toupper(specifier.conversion) : specifier.conversion;
     const Rule* rule =
         std::ranges::find_if(kRules, [&](const Rule& r) { return r.conversions.find(written) != std::string::npos; });
     if (rule == std::end(kRules))
       Reject(fmt::format("the conversion {} is not supported", Quoted({&written, 1})),
-             "use one of s b c d o x e f g n %");
+             "use one of s b h c d o x e f g a t n %");
     const bool pads = specifier.Has('-') || specifier.Has('0');
     if (specifier.flags.find_first_not_of(rule->flags) != std::string::npos || (pads && specifier.width == kAbsent) ||
         (specifier.Has('-') && specifier.Has('0')) || (specifier.Has('+') && specifier.Has(' ')) ||
@@ -179,10 +187,17 @@ class Formatter {
     const Type& type = column.type();
     if (specifier.argument == 0) {
       field_.Append(conversion == 'n' ? '\n' : '%');
-    } else if (conversion == 's' || conversion == 'b' || column.IsNull(row)) {
-      WriteText(conversion, column, row);
+    } else if (conversion == 's' || conversion == 'b' || conversion == 'h' || column.IsNull(row)) {
+      if (!WriteText(conversion, column, row)) return false;
       if (specifier.precision != kAbsent) field_.Truncate(utf8::SkipUtf16(field_.view(), specifier.precision));
-    } else if (conversion == 'e' || conversion == 'f' || conversion == 'g') {
+    } else if (specifier.time) {
+      int64_t micros = 0;  // Java reads a long as milliseconds.
+      if (!IsStoredAsInteger(type) || type.width() != sizeof(int64_t) ||
+          __builtin_mul_overflow(column.Get<int64_t>(row), 1000, &micros)) {
+        return false;
+      }
+      specifier.time->Format(micros, zone_, field_);
+    } else if (conversion == 'e' || conversion == 'f' || conversion == 'g' || conversion == 'a') {
       if (!type.IsFloating()) return false;
       WriteFloating(specifier, type.Is(TypeId::kFloat) ? column.Get<float>(row) : column.Get<double>(row));
     } else {
@@ -191,17 +206,24 @@ class Formatter {
     return true;
   }
 
-  void WriteText(char conversion, const Column& column, size_t row) {
+  bool WriteText(char conversion, const Column& column, size_t row) {
     if (conversion == 'b') {
       const bool truth = !column.IsNull(row) && (!column.type().Is(TypeId::kBoolean) || column.Get<bool>(row));
       field_.Append(truth ? "true" : "false");
     } else if (column.IsNull(row)) {
       field_.Append("null");
+    } else if (conversion == 'h') {
+      const std::optional<uint32_t> hash = JavaHashCode(column, row);
+      if (!hash) return false;
+      field_.AdvanceTo(fmt::format_to(field_.Room(kMaxNumberChars), "{:x}", *hash));
     } else if (IsStoredAsInteger(column.type())) {
       field_.AdvanceTo(WriteInteger(field_.Room(kMaxNumberChars), IntegerAt(column, row)));
+    } else if (column.type().Is(TypeId::kDecimal)) {
+      field_.AdvanceTo(WriteBigDecimal(field_.Room(kMaxNumberChars), column.Get<Int128>(row), column.type().scale()));
     } else {
       WriteValueText(column, row, zone_, TextStyle::kCast, field_);
     }
+    return true;
   }
 
   bool WriteWhole(const Specifier& specifier, int64_t value, size_t bytes) {
@@ -229,6 +251,9 @@ class Formatter {
     const int precision = specifier.precision == kAbsent ? 6 : specifier.precision;
     if (std::isinf(value)) {
       digits_.Append("Infinity");
+    } else if (specifier.conversion == 'a') {
+      digits_.Append("0x");
+      WriteHexFloat(std::abs(value), digits_);
     } else if (specifier.conversion == 'f') {
       WriteFixed(specifier, Numeral(value), precision);
     } else {

@@ -94,8 +94,8 @@ void RegexMatcher::Reserve(size_t groups) {
 int RegexMatcher::Match(pcre2_code* code, uint32_t most_steps) {
   pcre2_set_match_limit(limits_, most_steps);
   const auto match = regex_->engine_ == Regex::Engine::kMachineCode ? pcre2_jit_match : pcre2_match;
-  return match(code, reinterpret_cast<PCRE2_SPTR>(subject_.data()), subject_.size(), next_, PCRE2_NO_UTF_CHECK,
-               data_.get(), limits_);
+  return match(code, reinterpret_cast<PCRE2_SPTR>(subject_.data()), subject_.size(), next_,
+               PCRE2_NO_UTF_CHECK | options_, data_.get(), limits_);
 }
 
 int RegexMatcher::MatchWatched() {
@@ -125,7 +125,10 @@ bool RegexMatcher::Next() {
          "avoid repetitions that nest or overlap, such as (a+)+, or make them possessive: (a++)+");
   }
   groups_set_ = outcome;
-  next_ = end() > start() ? end() : end() < subject_.size() ? utf8::Next(subject_, end()) : end() + 1;
+  // Java goes on a character after an empty match, but leaves \G behind. In PCRE, \G is where the search starts.
+  const bool stays = end() > start() || regex_->syntax_.continues;
+  options_ = stays && end() == start() ? PCRE2_NOTEMPTY_ATSTART : 0;
+  next_ = stays ? end() : end() < subject_.size() ? utf8::Next(subject_, end()) : end() + 1;
   return true;
 }
 

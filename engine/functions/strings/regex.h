@@ -52,6 +52,7 @@ class RegexMatcher {
     subject_ = subject.empty() ? "" : subject;
     next_ = 0;
     patience_.reset();
+    options_ = 0;
   }
   // Throws if finding the next match takes too much work.
   bool Next();
@@ -81,6 +82,7 @@ class RegexMatcher {
   size_t next_ = 0;
   std::optional<Patience> patience_;  // These two are set once the subject is being watched.
   pcre2_real_code_8* watched_code_ = nullptr;
+  uint32_t options_ = 0;  // For the next match.
 };
 
 }  // namespace weir

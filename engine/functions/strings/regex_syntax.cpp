@@ -316,6 +316,7 @@ class Translator {
     if (letter >= '1' && letter <= '9') return Backreference(TakeGroupNumber());
     if (std::string_view("AbBGRXzZk").find(letter) == std::string_view::npos) return Literal(EscapedCharacter());
     ++position_;
+    result_.continues |= letter == 'G';
     if (letter == 'Z') return Fixed(LineEnd(false));
     if (letter != 'k') return Fixed(fmt::format("(?:\\{})", letter));
     const auto named = result_.group_numbers.find(Take("<") ? TakeUntil('>') : "");

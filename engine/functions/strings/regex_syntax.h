@@ -12,6 +12,7 @@ struct TranslatedRegex {
   std::string pcre;
   size_t groups = 0;  // Not counting the whole match.
   std::map<std::string, size_t, std::less<>> group_numbers;
+  bool continues = false;              // It has \G, the end of the previous match.
   std::optional<std::string> literal;  // The one text that it matches, if it is as plain as that.
 };
 

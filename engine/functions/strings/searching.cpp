@@ -93,12 +93,15 @@ std::string_view SplitPart(std::string_view text, std::string_view delimiter, in
 }
 
 int32_t FindInSet(std::string_view item, std::string_view list) {
-  for (int32_t number = 1;; ++number) {
-    const size_t comma = list.find(',');
-    if (SameBytes(list.substr(0, comma), item)) return number;
-    if (comma == kNotFound) return 0;
-    list.remove_prefix(comma + 1);
+  int32_t number = 1;
+  size_t start = 0;
+  for (size_t i = 0; i < list.size(); ++i) {  // The members are too short for a call of memchr to pay.
+    if (list[i] != ',') continue;
+    if (SameBytes({list.data() + start, i - start}, item)) return number;
+    start = i + 1;
+    ++number;
   }
+  return SameBytes(list.substr(start), item) ? number : 0;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@ namespace weir {
 void RegisterStringFunctions(FunctionRegistry& functions) {
   functions.StartFamily("Strings");
   RegisterLetterCase(functions);
+  RegisterCollations(functions);
   RegisterSlicing(functions);
   RegisterJoining(functions);
   RegisterSearching(functions);

@@ -8,6 +8,7 @@ namespace weir {
 void RegisterStringFunctions(FunctionRegistry& functions);
 
 void RegisterLetterCase(FunctionRegistry& functions);
+void RegisterCollations(FunctionRegistry& functions);
 void RegisterSlicing(FunctionRegistry& functions);
 void RegisterJoining(FunctionRegistry& functions);
 void RegisterSearching(FunctionRegistry& functions);

@@ -59,28 +59,42 @@ void ExpectIntervalFields(Call& call, size_t whole_fields) {
   }
 }
 
-Int128 ClockMicros(int32_t hours, int32_t minutes, Int128 micros) {
-  return micros + hours * kMicrosPerHour + minutes * kMicrosPerMinute;
+ColumnPtr MakeIntervals(const KernelInput& in, OnError on_error) {
+  const MutableColumnPtr result = NullPropagatingResult(in);
+  const auto field = [&](size_t index) { return vectorise::Reader<int32_t>(in.arg(index)); };
+  const std::array fields = {field(0), field(1), field(2), field(3), field(4), field(5)};
+  const vectorise::Reader<Int128> seconds(in.arg(fields.size()));
+  auto* out = result->mutable_values<CalendarInterval>();
+  for (size_t row = 0, rows = in.rows; row < rows; ++row) {
+    const int64_t months = int64_t{fields[0][row]} * kMonthsPerYear + fields[1][row];
+    const int64_t days = int64_t{fields[2][row]} * kDaysPerWeek + fields[3][row];
+    // The hours and minutes alone always fit, and so do the seconds.
+    const int64_t clock = fields[4][row] * kMicrosPerHour + fields[5][row] * kMicrosPerMinute;
+    int64_t micros = 0;
+    const bool overflow = __builtin_add_overflow(clock, static_cast<int64_t>(seconds[row]), &micros) ||
+                          months != static_cast<int32_t>(months) || days != static_cast<int32_t>(days);
+    out[row] = {static_cast<int32_t>(months), static_cast<int32_t>(days), micros};
+    if (!overflow || result->IsNull(row)) continue;
+    if (on_error == OnError::kFail) {
+      Fail("ARITHMETIC_OVERFLOW", kIntervalRange.cause, "try_make_interval gives NULL instead");
+    }
+    result->SetNull(row);
+  }
+  return result;
 }
 
 ExprPtr BindMakeInterval(Call& call) {
   ExpectIntervalFields(call, 6);
-  const Guard guard{"ARITHMETIC_OVERFLOW", kIntervalRange.cause, "try_make_interval gives NULL instead",
-                    ErrorModeOf(call)};
-  const auto make = [guard](int32_t years, int32_t months, int32_t weeks, int32_t days, int32_t hours, int32_t minutes,
-                            Int128 micros) {
-    return guard(NarrowInterval(Int128{years} * kMonthsPerYear + months, Int128{weeks} * kDaysPerWeek + days,
-                                ClockMicros(hours, minutes, micros)));
-  };
-  return call.Make(TypeId::kCalendarInterval, MapRows(make));
+  return call.Make(TypeId::kCalendarInterval,
+                   [on_error = ErrorModeOf(call)](const KernelInput& in) { return MakeIntervals(in, on_error); });
 }
 
 ExprPtr BindMakeDayTimeInterval(Call& call) {
   ExpectIntervalFields(call, 3);
-  return call.Make(
-      TypeId::kDayTimeInterval, MapRows([](int32_t days, int32_t hours, int32_t minutes, Int128 micros) {
-        return kIntervalRange(Narrow<int64_t>(Int128{days} * kMicrosPerDay + ClockMicros(hours, minutes, micros)));
-      }));
+  return call.Make(TypeId::kDayTimeInterval, MapRows([](int32_t days, int32_t hours, int32_t minutes, Int128 micros) {
+                     return kIntervalRange(Narrow<int64_t>(Int128{days} * kMicrosPerDay + hours * kMicrosPerHour +
+                                                           minutes * kMicrosPerMinute + micros));
+                   }));
 }
 
 YearMonthInterval YearMonthFromFields(int32_t years, int32_t months) {

@@ -13,14 +13,17 @@ namespace {
 Int128 CountSteps(int64_t start, int64_t stop, Int128 step) {
   if (start == stop) return 1;
   if (step == 0 || (step > 0) != (stop > start)) FailDirection();
-  return (Int128{stop} - start) / step + 1;
+  const Int128 distance = Int128{stop} - start;
+  return (step == 1 ? distance : distance / step) + 1;
 }
 
-// Each kind of range has `MostElements()`, and `AppendTo(elements)`.
+// Each kind of range has `MostElements()`, and `WriteTo(out)`, which returns how many it wrote.
 
 template <class T>
 class IntegerRange {
  public:
+  using Element = T;
+
   IntegerRange(const KernelInput& in, size_t row, const TimeZone& /*zone*/) : start_(in.arg(0).Get<T>(row)) {
     const T stop = in.arg(1).Get<T>(row);
     step_ = in.args.size() > 2 ? in.arg(2).Get<T>(row) : start_ <= stop ? 1 : -1;
@@ -28,12 +31,10 @@ class IntegerRange {
   }
 
   Int128 MostElements() const { return count_; }
-  void AppendTo(Column& elements) const {
-    const size_t first = elements.size();
+  size_t WriteTo(T* out) const {
     const auto count = static_cast<size_t>(count_);
-    elements.Resize(first + count);
-    T* out = elements.mutable_values<T>() + first;
     for (size_t i = 0; i < count; ++i) out[i] = static_cast<T>(start_ + i * step_);
+    return count;
   }
 
  private:
@@ -46,6 +47,8 @@ class IntegerRange {
 template <class T, class Step>
 class TimeRange {
  public:
+  using Element = T;
+
   TimeRange(const KernelInput& in, size_t row, const TimeZone& zone) {
     const T start = in.arg(0).Get<T>(row);
     const T stop = in.arg(1).Get<T>(row);
@@ -64,22 +67,23 @@ class TimeRange {
   }
 
   Int128 MostElements() const { return most_; }
-  void AppendTo(Column& elements) const {
-    Append(elements, start_);
+  size_t WriteTo(T* out) const {
+    out[0] = FromInstant(start_);
     for (int64_t i = 1; start_ != stop_; ++i) {
       const std::optional<CalendarInterval> distance = Times(step_, i);
       const std::optional<int64_t> time = distance ? AddInterval(start_, *distance, zone_) : std::nullopt;
-      if (!time || (start_ < stop_ ? *time > stop_ : *time < stop_)) return;
+      if (!time || (start_ < stop_ ? *time > stop_ : *time < stop_)) return i;
       if (i >= most_) FailDirection();
-      Append(elements, *time);
+      out[i] = FromInstant(*time);
     }
+    return 1;
   }
 
  private:
   static constexpr bool kIsDate = std::is_same_v<T, int32_t>;
 
   int64_t ToInstant(T value) const { return kIsDate ? *kTimestampRange(StartOfDay(value, zone_)) : value; }
-  void Append(Column& elements, int64_t time) const { elements.Append<T>(kIsDate ? DayOf(zone_.ToLocal(time)) : time); }
+  T FromInstant(int64_t time) const { return kIsDate ? DayOf(zone_.ToLocal(time)) : time; }
 
   TimeZone zone_;
   CalendarInterval step_;
@@ -101,13 +105,16 @@ ColumnPtr MakeSequences(const KernelInput& in, const TimeZone& zone) {
          "use a shorter range or a longer step");
   }
   Column& elements = result->mutable_child(0);
-  elements.Reserve(static_cast<size_t>(total));
+  elements.Resize(static_cast<size_t>(total));
+  auto* out = elements.mutable_values<typename Range::Element>();
+  uint32_t written = 0;
   for (size_t row = 0; row < in.rows; ++row) {
     if (result->IsNull(row)) continue;
-    const auto first = static_cast<uint32_t>(elements.size());
-    Range(in, row, zone).AppendTo(elements);
-    result->Set(row, ListEntry{first, static_cast<uint32_t>(elements.size() - first)});
+    const auto length = static_cast<uint32_t>(Range(in, row, zone).WriteTo(out + written));
+    result->Set(row, ListEntry{written, length});
+    written += length;
   }
+  elements.Resize(written);
   return result;
 }
 

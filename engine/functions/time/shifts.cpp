@@ -56,17 +56,22 @@ std::optional<CalendarInterval> FindTruncUnit(std::string_view name) {
   return std::nullopt;
 }
 
-std::optional<int32_t> TruncateDate(int32_t days, CalendarInterval unit) {
-  if (unit.months == 0) return Narrow<int32_t>(int64_t{days} - WeekdayOf(days));
+int32_t ToDate(int64_t days) {
+  if (days != static_cast<int32_t>(days)) Fail(kDateRange.code, kDateRange.cause);
+  return static_cast<int32_t>(days);
+}
+
+int32_t TruncateDate(int32_t days, int32_t unit_months) {
+  if (unit_months == 0) return ToDate(int64_t{days} - WeekdayOf(days));
   const CivilDate date = CivilDate::FromDays(days);
-  if (unit.months == 1) return Narrow<int32_t>(int64_t{days} - (date.day - 1));
-  return MakeDate({date.year, date.month - (date.month - 1) % unit.months});
+  if (unit_months == 1) return ToDate(int64_t{days} - (date.day - 1));
+  return ToDate(CivilDate{date.year, date.month - (date.month - 1) % unit_months}.ToDays());
 }
 
 std::optional<int64_t> TruncateTimestamp(int64_t instant, CalendarInterval unit, const TimeZone& zone) {
   const int64_t offset = zone.OffsetAt(instant);
   const int64_t local = instant + offset;
-  if (IsLongerThanDay(unit)) return StartOfDay(*TruncateDate(DayOf(local), unit), zone);
+  if (IsLongerThanDay(unit)) return StartOfDay(TruncateDate(DayOf(local), unit.months), zone);
   const std::optional<int64_t> start = Narrow<int64_t>(Int128{local} - FloorMod(local, MicrosIn(unit)));
   if (!start) return std::nullopt;
   return zone.ToInstantKeeping(*start, offset);
@@ -77,7 +82,8 @@ ExprPtr BindTrunc(Call& call) {
   const CompiledArgument units(call, 1, FindTruncUnit);
   return call.Make(TypeId::kDate, MapRowsWithCache([units](int32_t date, std::string_view name) {
                      const std::optional<CalendarInterval>& unit = units(name);
-                     return unit && IsLongerThanDay(*unit) ? kDateRange(TruncateDate(date, *unit)) : std::nullopt;
+                     return unit && IsLongerThanDay(*unit) ? std::optional(TruncateDate(date, unit->months))
+                                                           : std::nullopt;
                    }));
 }
 
@@ -135,7 +141,7 @@ ExprPtr BindDayShift(Call& call) {
 
 int32_t DateDiff(Date end, Date start) { return static_cast<int32_t>(int64_t{end.days} - start.days); }
 
-Date PlusMonths(Date date, int32_t months) { return {*kDateRange(Narrow<int32_t>(AddMonths(date.days, months)))}; }
+Date PlusMonths(Date date, int32_t months) { return {ToDate(AddMonths(date.days, months))}; }
 
 Date LastDay(Date date) {
   const CivilDate civil = CivilDate::FromDays(date.days);
@@ -154,10 +160,10 @@ int32_t WeekdayNamed(std::string_view name) {
 ExprPtr BindNextDay(Call& call) {
   call.Expect(0, TypeId::kDate);
   const CompiledArgument weekdays(call, 1, WeekdayNamed);
-  return call.Make(
-      TypeId::kDate, MapRowsWithCache([weekdays](int32_t date, std::string_view name) {
-        return kDateRange(Narrow<int32_t>(FloorMod(weekdays(name) - WeekdayOf(date) - 1, kDaysPerWeek) + 1 + date));
-      }));
+  return call.Make(TypeId::kDate, MapRowsWithCache([weekdays](int32_t date, std::string_view name) {
+                     const int64_t shifted = int64_t{date} - weekdays(name);  // A Monday if `date` is the day wanted.
+                     return ToDate(int64_t{date} + kDaysPerWeek - WeekdayOf(shifted));
+                   }));
 }
 
 double MonthsBetween(const TimeZone& zone, Timestamp later, Timestamp earlier, bool round_off) {

@@ -4,6 +4,7 @@
 
 #include "engine/core/text.h"
 #include "engine/functions/casts/scalar_casts.h"
+#include "engine/values/decimal.h"
 #include "engine/values/variant_builder.h"
 
 namespace weir {
@@ -11,8 +12,15 @@ namespace {
 
 bool IsContainer(Variant value) { return value.kind() == TypeId::kArray || value.kind() == TypeId::kStruct; }
 
-// CAST would give the first or last timestamp for these; from a variant, they fail.
+// CAST would give some timestamp for these; from a variant, they fail.
 bool IsTooManySeconds(Variant value) {
+  if (value.kind() == TypeId::kDecimal) {
+    constexpr int kMicrosDigits = 6;
+    const Variant::Decimal seconds = value.AsDecimal();
+    const std::optional<Int128> count =
+        Rescale(seconds.unscaled, seconds.scale - kMicrosDigits, Type::Decimal(Type::kMaxPrecision, 0));
+    return !count || !FitsInt64(*count);
+  }
   int64_t micros = 0;
   return value.kind() == TypeId::kBigInt && __builtin_mul_overflow(value.AsInteger(), 1'000'000, &micros);
 }

@@ -48,6 +48,25 @@ void RefuseAggregateClauses(const Node& node) {
   }
 }
 
+// It reads as count(*), but would leave out the rows that have a null.
+void RefuseTableStar(const Node& count, const Rows& input, const Statement& statement) {
+  const Node& star = *count.args[0];
+  if (count.args.size() != 1 || star.kind != NodeKind::kStar || star.names.size() != 1) return;
+  if (std::ranges::any_of(input.scope, [&](const auto& c) { return statement.SameName(c.table, star.names[0]); })) {
+    FailAt(star.location, "INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT",
+           fmt::format("`count` cannot take {}.*", star.names[0]), "use count(*), or name the columns");
+  }
+}
+
+void RefuseMixedLevels(const Node& aggregate, const ExprPtr& inputs, const Block& block) {
+  for (const ColumnId column : ColumnsOf(*inputs)) {
+    if (block.IsLocal(*ColumnRef(column, {}, ""))) continue;
+    FailAt(aggregate.location,
+           "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.AGGREGATE_FUNCTION_MIXED_OUTER_LOCAL_REFERENCES",
+           "an aggregate cannot read both its own query's columns and an outer query's", "join the tables instead");
+  }
+}
+
 std::vector<Type> ColumnTypes(const GeneratorCall& generator) {
   std::vector<Type> types;
   if (generator.with_position) types.emplace_back(TypeId::kInt);
@@ -88,6 +107,7 @@ ExprPtr ExpressionBinder::BindCall(const Node& node) {
   try {
     if (const SqlFunction* defined = FindSqlFunction(node, statement_.catalog()))
       return BindSqlFunction(node, *defined);
+    if (ExprPtr collated = BindCollated(node)) return collated;
     const Function& function = FindFunction(node);
     if (ClausesOf(node).over) return BindOver(node, function);
     if (function.aggregate) return BindAggregate(node, function);
@@ -141,6 +161,7 @@ Call ExpressionBinder::BindArguments(const Node& node, const Function& function)
     const bool counts_rows = arg && arg->kind == NodeKind::kStar && node.text == "count" && node.args.size() == 1 &&
                              arg->names.empty() && arg->args.empty() && !ClausesOf(node).distinct;
     if (counts_rows) return call;
+    if (arg && node.text == "count") RefuseTableStar(node, input_, statement_);
     const NamedExprs values = !arg ? NamedExprs{{"", SkippedArgument(node, call.args.size())}}
                               : arg->kind == NodeKind::kLambda ? NamedExprs(1)
                                                                : BindArgument(*arg);
@@ -195,13 +216,21 @@ AggregateCall ExpressionBinder::BindAggregateCall(const Node& node, const Functi
 }
 
 ExprPtr ExpressionBinder::BindAggregate(const Node& node, const Function& function) {
-  const Clause arguments{
-      .name = "an aggregate's argument", .aliases = clause_.aliases, .aggregate_filter = clause_.aggregate_filter};
+  const Clause arguments{.name = "an aggregate's argument",
+                         .aliases = clause_.aliases,
+                         .lateral = clause_.WithoutLateralAliases().lateral,
+                         .aggregate_filter = clause_.aggregate_filter};
   AggregateCall aggregate = InClause(arguments, [&] { return BindAggregateCall(node, function); });
   const ExprPtr inputs = MakeAnd(aggregate.filter ? Concatenated(aggregate.args, {aggregate.filter}) : aggregate.args);
   if (block_.SpansRows(*inputs)) {
     FailAt(node.location, "NESTED_AGGREGATE_FUNCTION", "an aggregate cannot hold another, even through an alias");
   }
+  if (VolatilityOf(*inputs) == Volatility::kPerRow) {
+    FailAt(node.location, "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
+           "an aggregate cannot hold a function that is random, or depends on the row's place",
+           "compute it in a subquery");
+  }
+  if (block_.IsLocal(*inputs)) RefuseMixedLevels(node, inputs, block_);
   // An aggregate of an outer query's columns belongs to that query.
   ExpressionBinder* owner = this;
   while (!owner->block_.IsLocal(*inputs) && owner->queries_.outer() != nullptr) owner = owner->queries_.outer();

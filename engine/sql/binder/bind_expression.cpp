@@ -27,6 +27,7 @@ ExprPtr ExpressionBinder::BindNode(const Node& node, bool negated) {
     case NodeKind::kPosition:
       return BindPosition(node);
     case NodeKind::kOperator:
+      if (ExprPtr test = BindTruthTest(node, negated)) return test;
       return node.text == "and" || node.text == "or" || node.text == "not" ? BindLogical(node, negated)
                                                                            : BindCall(node);
     case NodeKind::kCall:
@@ -63,6 +64,19 @@ ExprPtr ExpressionBinder::BindLogical(const Node& node, bool negated) {
   if (node.text == "not") return call.Invoke("not", call.args);
   call.Expect({TypeId::kBoolean});
   return node.text == "and" ? MakeAnd(std::move(call.args)) : MakeOr(std::move(call.args));
+}
+
+// Spark turns `x = false` and `x <> true` into NOT x, which matters to an IN within x.
+ExprPtr ExpressionBinder::BindTruthTest(const Node& node, bool negated) {
+  if (node.text != "=" && node.text != "!=") return nullptr;
+  for (const NodePtr& operand : node.args) {
+    const ExprPtr& truth = operand->value;
+    if (!truth || truth->kind != ExprKind::kLiteral || !truth->type.Is(TypeId::kBoolean)) continue;
+    const bool under_not = negated != (truth->literal->Get<bool>(0) != (node.text == "="));
+    return statement_.Invoke(node.text, {BindUnder(*node.args[0], under_not), BindUnder(*node.args[1], under_not)},
+                             node.location);
+  }
+  return nullptr;
 }
 
 ExprPtr ExpressionBinder::BindRow(const Node& node) {
@@ -116,6 +130,15 @@ ExprPtr ExpressionBinder::BindSubquery(const Node& node, bool negated) {
            "a lambda cannot hold a subquery");
   }
   Subquery subquery{queries_.Within(*this).Bind(*node.query).ToPlan(), node.location, node.kind == NodeKind::kSubquery};
+  if (subquery.plan->streaming) {
+    FailAt(node.location, "INVALID_SUBQUERY_EXPRESSION.STREAMING_QUERY",
+           "a subquery in an expression cannot read a stream",
+           "join the two, with LEFT SEMI JOIN in place of IN or EXISTS");
+  }
+  if (!clause_.correlation && ReadsAny(subquery.plan, input_.plan->output)) {
+    NotAllowed(node, "UNRESOLVED_COLUMN.IN_SUBQUERY", "a subquery that reads the outer query's columns",
+               "put it in the SELECT list, and use its alias");
+  }
   const Attributes columns = subquery.plan->output;
   if (subquery.scalar && columns.size() != 1) {
     FailAt(node.location, "INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN",
@@ -150,7 +173,7 @@ ExprPtr ExpressionBinder::BindCondition(const Node& node) {
   return condition;
 }
 
-SortKey ExpressionBinder::BindSortKey(const SortItem& item) { return MakeSortKey(Bind(*item.value), item); }
+SortKey ExpressionBinder::BindSortKey(const SortItem& item) { return MakeSortKey(BindSortValue(*item.value), item); }
 
 SortKey MakeSortKey(const ExprPtr& value, const SortItem& item) {
   if (!value->type.IsOrderable()) {

@@ -87,12 +87,23 @@ std::optional<NameMatch> ExpressionBinder::Resolve(const Names& name, const Loca
   std::optional<NameMatch> match = input_.Find(name, statement_, location);
   const std::optional<Attribute>& window = block_.time_window();
   if (!match && window && statement_.SameName(window->name, name[0])) match = NameMatch{window->Ref()};
-  if (!match) match = FindAlias(name, location);
+  if (!match) {
+    match = FindAlias(name, location);
+    if (match && clause_.lateral == Clause::Lateral::kRefused) {
+      FailAt(location, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS",
+             fmt::format("an aggregate or a window function cannot read the alias `{}`", name[0]),
+             "write out its expression, or compute it in a subquery");
+    }
+  }
   if (match || queries_.outer() == nullptr) return match;
   match = queries_.outer()->Resolve(name, location);
-  if (match)
-    match->spelling =
-        fmt::format("outer({}{}{})", match->table, match->table.empty() ? "" : ".", name[match->parts - 1]);
+  if (!match) return match;
+  if (std::exchange(match->is_outer, true)) {
+    FailAt(location, "UNRESOLVED_COLUMN.IN_SUBQUERY",
+           fmt::format("`{}` is two queries out, and a subquery sees only the one around it", JoinText(name, ".")),
+           "join the tables instead");
+  }
+  match->spelling = fmt::format("outer({}{}{})", match->table, match->table.empty() ? "" : ".", name[match->parts - 1]);
   return match;
 }
 

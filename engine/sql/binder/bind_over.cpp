@@ -5,6 +5,7 @@
 #include "engine/core/text.h"
 #include "engine/functions/cast.h"
 #include "engine/sql/binder/expression_binder.h"
+#include "engine/sql/word_list.h"
 
 namespace weir::sql {
 namespace {
@@ -53,6 +54,11 @@ plan::OverCall BindOffsetCall(Call& call, bool ignore_nulls) {
   return over;
 }
 
+bool IsUnbounded(const Frame& frame) {
+  return frame.lower.kind == FrameEdge::Kind::kUnboundedPreceding &&
+         frame.upper.kind == FrameEdge::Kind::kUnboundedFollowing;
+}
+
 [[noreturn]] void BadFrame(const Location& location, std::string_view subclass, std::string_view cause) {
   FailAt(location, fmt::format("DATATYPE_MISMATCH.{}", subclass), cause);
 }
@@ -66,7 +72,12 @@ ExprPtr ExpressionBinder::BindOver(const Node& node, const Function& function) {
   }
   const WindowSpec& spec = FindWindow(*node.clauses->over);
   facts_[&node].window = &spec;
-  return InClause(clause_, [&] {
+  const bool needs_whole_partition = ListsWord("median percentile_cont percentile_disc", node.text);
+  if (needs_whole_partition && (!spec.order.empty() || (spec.frame && !IsUnbounded(*spec.frame)))) {
+    FailAt(node.location, "INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC",
+           fmt::format("the window of `{}` cannot have ORDER BY or a frame", node.text), "use `percentile`");
+  }
+  return InClause(clause_.WithoutLateralAliases(), [&] {
     plan::Over over;
     for (const NodePtr& key : spec.partition) over.partition.push_back(Bind(*key));
     for (const SortItem& item : spec.order) over.order.push_back(BindSortKey(item));
@@ -140,7 +151,7 @@ void ExpressionBinder::BindFrame(const WindowSpec& spec, const std::vector<SortK
   if (lower.kind == kUnboundedFollowing || upper.kind == kUnboundedPreceding) {
     BadFrame(spec.location, "SPECIFIED_WINDOW_FRAME_INVALID_BOUND", "this frame ends before it starts");
   }
-  if (range && order.empty() && (lower.kind != kUnboundedPreceding || upper.kind != kUnboundedFollowing)) {
+  if (range && order.empty() && !IsUnbounded(*spec.frame)) {
     BadFrame(spec.location, "RANGE_FRAME_WITHOUT_ORDER", "a RANGE frame needs ORDER BY");
   }
   call.range_frame = range;

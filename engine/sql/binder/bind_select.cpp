@@ -88,8 +88,11 @@ class SelectBinder {
 
   void BindItems(const Nodes& items, bool aggregates) {
     NamedExprs aliases;
-    ExpressionBinder binder =
-        Binder({.name = "this list", .aggregates = aggregates, .windows = true, .aliases = &aliases});
+    ExpressionBinder binder = Binder({.name = "this list",
+                                      .aggregates = aggregates,
+                                      .windows = true,
+                                      .aliases = &aliases,
+                                      .lateral = Clause::Lateral::kAllowed});
     for (const NodePtr& item : items) {
       const bool aliased = item->kind == NodeKind::kAlias;
       const bool generates = binder.IsGenerator(aliased ? *item->args[0] : *item);
@@ -157,7 +160,7 @@ class SelectBinder {
   std::vector<SortKey> BindOrder(const Ordering& ordering, bool grouped) {
     ExpressionBinder binder = Binder({.name = "ORDER BY",
                                       .aggregates = grouped,
-                                      .windows = true,
+                                      .correlation = false,
                                       .aliases = &items_,
                                       .precedence = Clause::Precedence::kAliases});
     for (const NodePtr& key : ordering.distribution) binder.Bind(*key);

@@ -88,12 +88,13 @@ class Speller {
     std::string text;
     for (size_t i = 0; i < pattern.size(); ++i) {
       const char next = i + 1 < pattern.size() ? pattern[i + 1] : '\0';
-      if (pattern[i] != '$' || !(IsDigit(next) || std::string_view("fF*+").find(next) != std::string_view::npos)) {
+      if (pattern[i] != '$' || !(IsDigit(next) || std::string_view("fFv*+").find(next) != std::string_view::npos)) {
         text += pattern[i];
         continue;
       }
       ++i;
       if (next == 'f') text += function;
+      if (next == 'v') text += "namedlambdavariable()";
       if (next == 'F') text += AsciiUpper(function);
       if (next == '*' || next == '+') text += JoinText(args.subspan(next == '+' && !args.empty() ? 1 : 0), ", ");
       if (IsDigit(next) && static_cast<size_t>(next - '0') < args.size()) text += args[next - '0'];
@@ -127,6 +128,11 @@ class Speller {
       const std::string_view spelling = TimeArithmeticSpelling(node, args);
       return Fill(spelling, node.text, args);
     }
+    if ((node.text == "and" || node.text == "or") &&
+        !node.spelling.empty()) {  // LIKE ALL or ANY shows only its subject.
+      const Node& test = *node.args[0];
+      return Fill(node.spelling, node.text, Names{First(test.text == "not" ? *test.args[0] : test)});
+    }
     const std::string_view spelling = node.spelling.empty() ? SpellingOf(node.text, args.size()) : node.spelling;
     if (node.text != "and" && node.text != "or" && node.text != "concat") return Fill(spelling, node.text, args);
     std::string chain = args[0];
@@ -135,13 +141,29 @@ class Speller {
     return chain;
   }
 
+  // Where Spark picks another expression by the arguments' types or by a clause, the name is that one's.
+  std::string_view CallSpelling(const Node& node, const Names& args) const {
+    const std::string& name = node.text;
+    if (name == "string_agg" && !node.clauses->within_group.empty()) {
+      return args.size() == 1 ? "listagg($0, NULL)" : "listagg($*)";
+    }
+    if (args.size() == 2) {
+      const Type& first = TypeOf(*node.args[0]);
+      const bool is_time = first.IsTimestamp() || first.Is(TypeId::kDate);
+      if ((name == "to_char" || name == "to_varchar") && is_time) return "date_format($*)";
+      if ((name == "lpad" || name == "rpad") && first.Is(TypeId::kBinary)) return "$f($*, X'00')";
+      if (name == "mode" && args[1] == "true") return "mode() WITHIN GROUP (ORDER BY $0 DESC)";
+    }
+    return SpellingOf(name, args.size());
+  }
+
   std::string SpellCall(const Node& node) const {
     Names args = SpellEach(node.args);
     if (node.kind == NodeKind::kOperator) return SpellOperator(node, std::move(args));
     const CallClauses& clauses = *node.clauses;
     if (node.text == "count" && args.size() == 1 && args[0].empty()) args[0] = "1";
     if (clauses.distinct && !args.empty()) args[0].insert(0, "DISTINCT ");
-    std::string text = Fill(SpellingOf(node.text, args.size()), node.text, args);
+    std::string text = Fill(CallSpelling(node, args), node.text, args);
     if (!clauses.within_group.empty()) text += SpellWithinGroup(node);
     if (clauses.filter) text += fmt::format(" FILTER (WHERE {})", Spell(*clauses.filter));
     if (node.text == "nth_value" && clauses.ignore_nulls.value_or(false)) text += " ignore nulls";

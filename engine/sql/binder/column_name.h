@@ -8,7 +8,7 @@
 //
 // Most are the expression written out in a standard way. A function or operator that is not written as `name(args)`
 // has a spelling: a pattern in which $0 to $9 stand for the arguments, $* for all, $+ for all but the first, $f for the
-// name and $F for that in upper case.
+// name, $F for that in upper case and $v for a lambda's parameter.
 namespace weir::sql {
 
 // What the binder learnt about a node.

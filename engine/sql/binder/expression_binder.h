@@ -17,16 +17,27 @@ using NamedExprs = std::vector<NamedExpr>;
 struct Clause {
   // Which wins when a name is both an alias and a column of the input.
   enum class Precedence : uint8_t { kColumns, kAliases, kGroupedColumns };
+  // Whether the aliases are those of earlier items of the same list, which no aggregate or window may read.
+  enum class Lateral : uint8_t { kNo, kAllowed, kRefused };
 
   std::string_view name;
   bool aggregates = false;
   bool windows = false;
   bool subqueries = true;
+  bool correlation = true;
   const NamedExprs* aliases = nullptr;
+  Lateral lateral = Lateral::kNo;
   Precedence precedence = Precedence::kColumns;
   const Exprs* keys = nullptr;  // For kGroupedColumns.
   const NamedWindows* named_windows = nullptr;
   ExprPtr aggregate_filter;  // Restricts every aggregate, for PIVOT.
+
+  // For the arguments of a call that has an operator of its own.
+  Clause WithoutLateralAliases() const {
+    Clause clause = *this;
+    if (lateral != Lateral::kNo) clause.lateral = Lateral::kRefused;
+    return clause;
+  }
 };
 
 // A bound generator, and its columns.
@@ -59,6 +70,7 @@ class ExpressionBinder {
   // bind_expression.cpp
   ExprPtr BindNode(const Node& node, bool negated);
   ExprPtr BindLogical(const Node& node, bool negated);
+  ExprPtr BindTruthTest(const Node& node, bool negated);  // nullptr unless it is one.
   ExprPtr BindRow(const Node& node);
   NamedExprs BindArgument(const Node& node);  // Several for a star.
   ExprPtr BindSubscript(const Node& node);
@@ -101,6 +113,11 @@ class ExpressionBinder {
     lambda_parameters_ = std::move(outer_parameters);
     return result;
   }
+
+  // bind_collation.cpp
+  ExprPtr BindCollated(const Node& call);  // nullptr if no collation bears on the call.
+  ExprPtr BindCollationKey(const Node& node, const std::string& collation);
+  ExprPtr BindSortValue(const Node& node);
 
   // bind_over.cpp
   ExprPtr BindOver(const Node& node, const Function& function);

@@ -19,6 +19,7 @@ struct NameMatch {
   size_t parts = 1;
   std::string table;
   std::string spelling;  // In the name of a column, unless that is as it was written.
+  bool is_outer = false;
 };
 
 // A plan, and the names that its columns have. The plan may output other columns too, and under other names.

@@ -30,6 +30,10 @@ NodePtr ExpressionParser::KeywordCall() {
       CountAtTopLevel(",") == 2) {
     return UnitCall(word.value.ends_with("ADD") ? "timestampadd" : "timestampdiff");
   }
+  if (word.IsOneOf("TIMESTAMPADD TIMESTAMPDIFF") && Peek(2).kind == TokenKind::kWord && !Peek(2).IsOneOf(kTimeUnits)) {
+    FailAt(Here(), "UNRESOLVED_ROUTINE", fmt::format("`{}` has no unit `{}`", word.text, Peek(2).text),
+           fmt::format("use one of {}", kTimeUnits));
+  }
   if (word.Is("TRIM") && CountAtTopLevel("FROM") > 0) return TrimCall();
   if (word.IsOneOf("SUBSTRING SUBSTR") && CountAtTopLevel("FROM FOR") > 0) {
     return SeparatedCall("substring", kSubstringSeparators);

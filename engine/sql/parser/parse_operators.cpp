@@ -150,11 +150,17 @@ NodePtr ExpressionParser::LikeTest(size_t first, const NodePtr& value, bool nega
 NodePtr ExpressionParser::QuantifiedLike(size_t first, const NodePtr& value, std::string_view function, bool negated) {
   const bool all = Take().Is("ALL");
   Nodes tests = InParentheses([&] { return Expressions(); });
+  const bool literal =
+      std::ranges::all_of(tests, [](const NodePtr& t) { return t->value && t->value->type.Is(TypeId::kString); });
+  constexpr std::string_view kSpellings[2][2][2] = {
+      {{"likeany($0)", "likeany(lower($0))"}, {"notlikeany($0)", "notlikeany(lower($0))"}},
+      {{"likeall($0)", "likeall(lower($0))"}, {"notlikeall($0)", "notlikeall(lower($0))"}}};
   for (NodePtr& test : tests) {
     test = Operator(first, function, {value, test});
     if (negated) test = Operator(first, "not", {test});
   }
-  return Operator(first, all ? "and" : "or", std::move(tests));
+  return Operator(first, all ? "and" : "or", std::move(tests),
+                  literal ? kSpellings[all][negated][function == "ilike"] : "");
 }
 
 NodePtr ExpressionParser::Binary(int least_precedence) {
@@ -193,6 +199,11 @@ NodePtr ExpressionParser::Postfix() {
       value = Finish(first, {.kind = NodeKind::kField, .text = Name(), .args = {value}});
     } else if (Accept("::")) {
       value = Finish(first, {.kind = NodeKind::kCast, .args = {value}, .type = TakeType()});
+    } else if (At("COLLATE") && Peek(1).IsName() && !Peek(1).Is("FROM")) {
+      Take();
+      const size_t name_at = position();
+      const ExprPtr name = StringLiteral(Name());
+      value = Operator(first, "collate", {value, Constant(name_at, name)});
     } else if (Accept(":")) {
       value = VariantPath(first, value);
     } else {

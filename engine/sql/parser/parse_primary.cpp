@@ -30,6 +30,10 @@ NodePtr ExpressionParser::LiteralValue() {
   const Location location = Here();
   if (Peek().kind == TokenKind::kNumber) return Constant(first, NumberLiteral(sign + Take().value, location));
   if (Peek().kind == TokenKind::kBinary) return Constant(first, BinaryLiteral(Take().value, location));
+  if (At("X") && Peek(1).kind == TokenKind::kString) {
+    Take();
+    return Constant(first, BinaryLiteral(Take().value, From(first)));
+  }
   if (AtString()) return Constant(first, StringLiteral(String()));
   if (Accept("NULL")) return Constant(first, NullLiteral(TypeId::kNull));
   if (Peek().IsOneOf("TRUE FALSE")) return Constant(first, BooleanLiteral(Take().Is("TRUE")));
