@@ -11,6 +11,7 @@
 #include "server/cli/query_commands.h"
 #include "server/cli/serve_command.h"
 #include "server/cli/sql_command.h"
+#include "server/cli/train_command.h"
 
 namespace weir {
 namespace {
@@ -26,6 +27,7 @@ class CommandLine {
     AddCheck();
     AddExplain();
     AddSql();
+    AddTrain();
     AddFunctions();
     AddServe();
     AddClients();
@@ -89,6 +91,14 @@ class CommandLine {
     TakeThreads(sql);
   }
 
+  void AddTrain() {
+    CLI::App& train = Add("train", "Fit a pipeline to a table, test it, and save it as a model",
+                          [this](CommandContext& context) { return TrainCommand(train_, context); });
+    train.add_option("MODEL", train_.file, "The training file")->required();
+    train.add_option("--test-out", train_.test_out, "A folder for the test rows, as many small JSON files");
+    TakeThreads(train);
+  }
+
   void AddFunctions() {
     const auto list = [this](CommandContext& context) {
       const auto print = [&] { context.Print((markdown_ ? FunctionReference : FunctionList)(AllFunctions())); };
@@ -136,6 +146,7 @@ class CommandLine {
   int threads_ = 0;
   RunOptions run_;
   SqlOptions sql_;
+  TrainOptions train_;
   ServeOptions serve_{.version = WEIR_VERSION};
   ClientOptions client_;
   bool schema_only_ = false;

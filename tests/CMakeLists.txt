@@ -5,7 +5,7 @@ weir_library(test_support ${CMAKE_CURRENT_SOURCE_DIR}/support USES weir_io)
 
 # tests/NAME holds the unit tests of the library weir_NAME. They are built without optimisation, which is quicker
 # to compile and costs nothing, as the time goes into the libraries.
-foreach(name core values io functions formats plan sql checkpoint state operators stream clients sources sinks cluster server)
+foreach(name core values io functions formats plan sql checkpoint state operators stream ml clients sources sinks cluster server)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${name}/*.cpp)
   if(files)
     add_executable(${name}_test ${files})

@@ -18,7 +18,7 @@ class ModelVersions {
   virtual void Open(const std::string& folder, const ConnectorContext& run) = 0;
   // Turns to the newest versions, whose copies are durable when this returns.
   virtual Versions UseNewest(int64_t batch) = 0;
-  // Turns to those that an earlier run has logged for `batch`.
+  // Turns to those that an earlier run has logged for `batch`. It writes nothing, and nor does Open.
   virtual void Use(int64_t batch, const Versions& versions) = 0;
   // `batch` is in the commit log, so none before it runs again.
   virtual void Committed(int64_t batch) = 0;

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "engine/plan/streaming_checks.h"
+#include "engine/stream/model_versions.h"
 #include "engine/stream/other_stages.h"
 
 namespace weir {
@@ -102,6 +103,7 @@ void StreamingQuery::Recover() {
                           .run = run});
     if (query_.stream.trigger.finite()) input->source().FixEnd();
   }
+  if (query_.models) query_.models->Open(query_.stream.checkpoint + "/models", run);
   if (query_.other_stages) query_.other_stages->Open(checkpoint, run);
   progress_.Update([&](Progress& progress) {
     progress.query_id = checkpoint.query_id();
@@ -160,6 +162,8 @@ bool StreamingQuery::RunBatch(std::optional<OffsetEntry> entry, Origin origin, c
               .late_watermark = entry->late_watermark,
               .watermark = entry->watermark,
               .cancelled = &stop_->cancelled()};
+  if (query_.models && origin == Origin::kReplay) query_.models->Use(entry->batch, entry->models);
+  if (query_.models && origin != Origin::kReplay) entry->models = query_.models->UseNewest(entry->batch);
   if (origin == Origin::kPlanned) committer_->Log(*entry);
   if (!query_.sink->overlaps_batches()) committer_->AwaitSink();
   if (query_.other_stages) {
@@ -261,6 +265,7 @@ void StreamingQuery::Collect(bool wait) {
     // This batch's own rows are kept, since it runs again if its commit entry is found damaged.
     query_.inputs[i]->source().Release(report->sources[i].start);
   }
+  if (query_.models) query_.models->Committed(report->id);
   progress_.Update([&](Progress& progress) { progress.Add(*report); });
   if (query_.observer.on_batch) query_.observer.on_batch(*report);
 }

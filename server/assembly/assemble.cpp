@@ -21,6 +21,7 @@ class Assembler {
     query_.files = catalog_.files();
     query_.session = catalog_.session();
     query_.programs = catalog_.programs();
+    query_.models = catalog_.models();
     catalog_.AddRelations(file_,
                           [&](const InputSpec& input, bool is_stream) { return RouteBadRecords(input, is_stream); });
 

@@ -6,6 +6,7 @@
 #include "engine/core/text.h"
 #include "engine/io/path.h"
 #include "engine/io/remote/routing_file_system.h"
+#include "engine/ml/query_models.h"
 #include "engine/plan/optimizer.h"
 #include "server/assembly/row_rules.h"
 #include "sources/file/file_cleaner.h"
@@ -70,8 +71,16 @@ QueryCatalog::QueryCatalog(const QueryFile& file, const QueryServices& services,
     return ScanOf(
         MakeTable(std::string(path), {.format = name, .path = ResolvePath(plain.session.folder, path)}, plain));
   };
+  if (!file.models.empty()) AddModels(file.models);
   for (const auto& function : file.command_functions)
     programs_->DefineFunction(*function, OwnFunctions(), catalog_->session);
+}
+
+void QueryCatalog::AddModels(std::span<const ModelSpec> specs) {
+  auto models = std::make_shared<ml::QueryModels>(files_, clock_);
+  for (const ModelSpec& spec : specs) models->Add(spec.name, spec.path, spec.location);
+  models->DefinePredict(OwnFunctions());
+  models_ = std::move(models);
 }
 
 FunctionRegistry& QueryCatalog::OwnFunctions() {

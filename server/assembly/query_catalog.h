@@ -23,6 +23,7 @@ class QueryCatalog {
   const std::shared_ptr<FileSystem>& files() const { return files_; }
   std::shared_ptr<const Session> session() const { return {catalog_, &catalog_->session}; }
   const std::shared_ptr<UserCode>& programs() const { return programs_; }
+  const std::shared_ptr<ModelVersions>& models() const { return models_; }
 
   const Catalog& names() const { return *catalog_; }
   PlanPtr Bind(const Location& sql) const { return PlanSql(sql, *catalog_); }
@@ -33,6 +34,7 @@ class QueryCatalog {
 
  private:
   SourceServices ServicesFor(const InputSpec& input, bool is_stream, const BadRecordRouter& route) const;
+  void AddModels(std::span<const ModelSpec> specs);
   void Add(const std::string& name, const PlanPtr& plan, const RowRules& rules);
   // The functions that SQL sees, to which the file's own may be added.
   FunctionRegistry& OwnFunctions();
@@ -42,6 +44,7 @@ class QueryCatalog {
   std::shared_ptr<Catalog> catalog_;
   std::unique_ptr<FunctionRegistry> own_functions_;
   std::shared_ptr<UserCode> programs_ = std::make_shared<UserCode>();
+  std::shared_ptr<ModelVersions> models_;
   StreamInputs inputs_;
 };
 
