@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/io/path.h"
+#include "sinks/sink_position.h"
 
 namespace weir {
 
@@ -22,6 +23,7 @@ void FileOutput::Open(const SinkContext& context) {
     staging_folder_ = SinkLog::kFolderName;
     log_.emplace(files_, *syncers_, settings_.folder, context.query_id, settings_.retention);
     log_->CheckPosition(context.next_batch, settings_.allow_missing_batches);
+    RequireLoggedIfHeld(settings_.folder, log_->newest_batch(), context);
     return Recover();
   }
   if (!files_.Stat(JoinPath(settings_.folder, kSparkLogFolder))) return;

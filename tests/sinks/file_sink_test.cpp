@@ -89,7 +89,7 @@ TEST_F(FileSinkTest, WritesAFileForEachBatchWithRowsAndOnlyOnce) {
   CommitBatch(*sink, 1, KeyRows({}));
   CommitBatch(*sink, 2, KeyRows({"b"}));
   sink.reset();
-  sink = out_.Open({.query_id = "q", .next_batch = 2});
+  sink = out_.Open({.query_id = "q", .next_batch = 2, .replays = true});
   CommitBatch(*sink, 2, KeyRows({"b"}));
   sink->Begin(3)->Append(KeyRows({std::string(2 << 20, 'x')}), {});
   EXPECT_THAT(out_.Rows(), ElementsAre(R"({"k":"a","n":0})", R"({"k":"b","n":0})"));
@@ -105,6 +105,7 @@ TEST_F(FileSinkTest, RefusesAFolderThatDoesNotFitTheCheckpoint) {
   sink.reset();
   EXPECT_EQ(out_.ErrorOfOpening({.query_id = "other"}), "SINK_CHECKPOINT_MISMATCH");
   EXPECT_EQ(out_.ErrorOfOpening({.query_id = "q", .next_batch = 1}), "SINK_CHECKPOINT_MISMATCH");
+  EXPECT_EQ(out_.ErrorOfOpening({.query_id = "q", .next_batch = 2}), "SINK_CHECKPOINT_MISMATCH");
   EXPECT_EQ(out_.ErrorOfOpening({.query_id = "q", .next_batch = 4}), "SINK_CHECKPOINT_MISMATCH");
   out_.files.Remove(folder_ / "out/_spark_metadata");
   EXPECT_EQ(out_.ErrorOfOpening({.query_id = "q", .next_batch = 3}), "SINK_CHECKPOINT_MISMATCH");
@@ -233,10 +234,11 @@ TEST(FileSink, ABatchTakesSevenSyncsAndAnEmptyOneTwo) {
   CrashingFileSystem files;
   const Output out{files, {.format = "json", .path = "/out"}};
   const auto sink = out.Open({.query_id = "q"});
-  const size_t before = files.syncs();
   CommitBatch(*sink, 0, KeyRows({"a"}));
+  const size_t before = files.syncs();
+  CommitBatch(*sink, 1, KeyRows({"a"}));
   EXPECT_EQ(files.syncs() - before, 7);
-  CommitBatch(*sink, 1, KeyRows({}));
+  CommitBatch(*sink, 2, KeyRows({}));
   EXPECT_EQ(files.syncs() - before, 9);
 }
 
@@ -265,7 +267,8 @@ TEST(FileSink, AListingShowsEachRowOnceWhateverTheCrashes) {
       files.FailAfter(random() % 70, static_cast<CrashingFileSystem::Failure>(random() % 2));
       const std::string error = ErrorCodeOf([&] {
         // With one worker the sink starts no threads, so those seeds repeat exactly.
-        const auto sink = out.Open({.query_id = "q", .workers = seed % 4 == 0 ? 2U : 1U, .next_batch = next});
+        const auto sink =
+            out.Open({.query_id = "q", .workers = seed % 4 == 0 ? 2U : 1U, .next_batch = next, .replays = true});
         for (; next < kBatches; ++next) {
           CommitBatch(*sink, next, KeyRows(keys_of(next), 10 * next));
           if (random() % 4 == 0) Fail("IO_ERROR", "killed before the commit log's entry");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
 #include <random>
@@ -22,11 +23,35 @@ class CrashingFileSystem final : public FileSystem {
   // Of unsynced bytes and folder entries. kNothing is a killed process; the others are a loss of power.
   enum class Loss : uint8_t { kNothing, kSome, kAll };
 
+  enum class Operation : uint8_t {
+    kStat,
+    kList,
+    kRead,
+    kCreate,  // The first of those that write.
+    kAppend,
+    kSyncFile,
+    kRename,
+    kRemove,
+    kMakeFolder,
+    kSyncFolder,
+  };
+  enum class Fate : uint8_t {
+    kDone,
+    kIgnored,      // A sync, removal or rename returns, having done nothing.
+    kRefused,      // IO_ERROR, with no effect.
+    kUnconfirmed,  // IO_ERROR, though it took effect. An append writes only some of its bytes.
+    kNoSpace,      // DISK_FULL, with no effect but for some bytes of an append.
+  };
+  // Asked before each operation, with no lock held. A rename's path is its target.
+  using Judge = std::function<Fate(Operation, const std::string& path)>;
+
   explicit CrashingFileSystem(uint64_t seed = 0);
 
   // Lets so many more operations that write succeed. The next one throws IO_ERROR, and has no effect.
   void FailAfter(size_t operations, Failure failure);
+  void SetJudge(Judge judge) { judge_ = std::move(judge); }
   void Restart(Loss loss);
+  void CopyFrom(const CrashingFileSystem& other);  // All of it durable.
 
   size_t syncs() const { return syncs_; }
   size_t listings() const { return listings_; }
@@ -37,11 +62,15 @@ class CrashingFileSystem final : public FileSystem {
   std::unique_ptr<ReadableFile> OpenToRead(const std::string& path) override;
   std::unique_ptr<WritableFile> Create(const std::string& path) override;
   bool RenameIfAbsent(const std::string& from, const std::string& to) override;
-  void Rename(const std::string& from, const std::string& to) override;
+  void Rename(const std::string& from, const std::string& to) override;  // Of a folder too, though not atomically.
   void Remove(const std::string& path) override;
   void MakeFolders(const std::string& path) override;
   void SyncFolder(const std::string& folder) override;
   std::unique_ptr<FileLock> TryLock(const std::string& path) override;
+
+  // What RocksDB needs besides.
+  void Link(const std::string& from, const std::string& to);
+  void SyncFile(const std::string& path);
 
  private:
   class Reader;
@@ -49,10 +78,11 @@ class CrashingFileSystem final : public FileSystem {
   class Lock;
 
   struct Node {
+    int64_t born = 0;  // Stands in for the name wherever chance decides, since names may be random.
     bool is_folder = false;
     std::string bytes;
     size_t synced_bytes = 0;
-    int64_t modified = 0;  // Counts the writes, so all files are very old.
+    int64_t modified = born;  // Counts the writes, so all files are very old.
   };
   using Tree = std::map<std::string, std::shared_ptr<Node>>;
 
@@ -65,11 +95,18 @@ class CrashingFileSystem final : public FileSystem {
     void ApplyTo(Tree& tree) const;
   };
 
-  void BeginWrite(const std::string& path);
+  // `action` runs under the lock, and is told whether to do all of its work.
+  template <class Action>
+  void Perform(Operation operation, const std::string& path, Action action);
+  Fate CountWrite();
   void Make(Change change);
+  void Move(const std::string& from, const std::string& to);
+  void Sync(Node& file);
+  std::vector<const Tree::value_type*> Children(const std::string& folder) const;  // Oldest first.
   const std::shared_ptr<Node>& Find(const std::string& path) const;
 
-  std::recursive_mutex mutex_;
+  Judge judge_;
+  std::mutex mutex_;
   std::mt19937_64 random_;
   Tree live_;
   Tree durable_;
