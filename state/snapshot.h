@@ -29,7 +29,7 @@ Snapshot ReadSnapshot(FileSystem& files, const std::string& path);
 // Copies RocksDB's files between a local folder and the checkpoint, each immutable one only once.
 class SnapshotFiles {
  public:
-  SnapshotFiles(FileSystem& files, std::string folder, FileSystem& local_files = LocalFileSystem())
+  SnapshotFiles(FileSystem& files, std::string folder, FileSystem& local_files)
       : files_(files), folder_(std::move(folder)), local_files_(local_files) {}
 
   // Stores the files of `local_folder`, and then `snapshot`, listing them, at `path`.

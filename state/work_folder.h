@@ -11,7 +11,7 @@ namespace weir {
 class WorkFolder {
  public:
   // `state_folder` is on `files`. Touches no file.
-  explicit WorkFolder(std::string state_folder, FileSystem& files = LocalFileSystem());
+  WorkFolder(std::string state_folder, FileSystem& files);
   WorkFolder(const WorkFolder&) = delete;
   WorkFolder& operator=(const WorkFolder&) = delete;
   ~WorkFolder();

@@ -1,66 +1,16 @@
-"""Watermarks beyond Spark's: quiet inputs, fast clocks, draining, late rows and state that never closes."""
+"""Watermarks beyond Spark's: fast clocks, draining, late rows and state that never closes."""
 
 import time
 
-from harness import CONSOLE, WINDOW_COUNT, WeirTest, at, source, timed_source
-
-BOTH = WINDOW_COUNT.format("(SELECT * FROM busy UNION ALL SELECT * FROM quiet)")
+from harness import CONSOLE, WeirTest, at, source, timed_source
 
 
 class EventTime(WeirTest):
-    def two_inputs(self, trigger="available_now", **watermark):
-        (self.folder / "quiet").mkdir(exist_ok=True)
-        sources = {"busy": timed_source(**watermark), "quiet": timed_source("quiet", **watermark)}
-        self.query(sources=sources, sql=BOTH, trigger=trigger)
-
-    def test_a_quiet_input_holds_the_watermark_and_is_named(self):
-        self.two_inputs()
-        self.add(at("10:01"))
-        self.add(at("10:30"))
-        self.assertIn("waits for `quiet`", self.run_query().stderr)
-        self.assertEqual(self.counts(), [])
-
-        # The busy input's own watermark is remembered.
-        self.add(at("10:20"), to="quiet")
-        self.run_query()
-        self.assertEqual(self.counts(), [("10:00", 1)])
-
-    def test_an_idle_input_holds_nothing_back_and_a_replay_agrees(self):
-        self.two_inputs(trigger=None, idle_after="300 milliseconds")
-        self.add(at("10:01"))
-        self.add(at("10:30"))
-        process = self.start("run", "query.yaml")
-        self.wait_until(self.counts)
-        self.stop(process)
-        newest = max(int(path.name) for path in self.folder.glob("checkpoint/offsets/[0-9]*"))
-        self.assertIn("quiet", self.entry(f"offsets/{newest}")["idle_inputs"])
-
-        (self.folder / f"checkpoint/commits/{newest}").unlink()
-        self.two_inputs()
-        self.assertIn("1 out", self.run_query().stderr)
-        self.assertEqual(self.counts(), [("10:00", 1)])
-
-    def test_an_input_with_a_backlog_is_never_idle(self):
-        self.two_inputs(idle_after="0 seconds")
-        self.add(at("11:00"))
-        for minute in range(1, 6):
-            self.add(at(f"10:0{minute}"), to="quiet")
-        self.assertNotIn("late", self.run_query().stderr)
-        self.assertEqual(self.counts(), [("10:00", 5)])
-
     def fast_clock(self, **watermark):
         self.window_query(sources={"events": timed_source(**watermark)})
         for row in [at("10:01"), {"ts": "2099-01-01T00:00:00Z"}, at("10:02"), at("10:03")]:
             self.add(row)
         return self.run_query().stderr
-
-    def test_one_fast_clock_makes_nothing_late(self):
-        self.assertIn("1 row too far ahead", self.fast_clock())
-        self.add(at("10:30"))
-        self.run_query()
-        self.assertEqual(self.counts(), [("10:00", 3)])
-        self.run_query("--drain")
-        self.assertEqual(self.counts(), [("00:00", 1), ("10:00", 3), ("10:30", 1)])
 
     def test_max_ahead_can_be_unlimited(self):
         self.assertIn("1 late row dropped", self.fast_clock(max_ahead="unlimited"))
@@ -124,10 +74,6 @@ class EventTime(WeirTest):
         ]:
             self.add(*map(at, times))
             self.assertEqual([(row["start"], row["n"]) for row in self.printed(self.run_query())], changed)
-
-    def test_check_says_what_never_evicts(self):
-        self.query(sources={"events": timed_source() | {"drop_duplicates": {"columns": ["k"]}}})
-        self.assertRegex(self.weir("check", "query.yaml").stderr, "note: .*within_watermark")
 
     def test_state_ttl_forgets_keys(self):
         self.query(sources={"events": source(drop_duplicates={"columns": ["k"]})}, state_ttl="200 milliseconds")

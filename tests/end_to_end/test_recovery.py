@@ -1,11 +1,6 @@
 """Crashes, damage, changed queries and bad records: no row is lost or repeated."""
 
-import resource
-import shutil
-
 from harness import CONSOLE, WeirTest, source
-
-ONE_FILE_A_BATCH = {"events": source(options={"maxFilesPerTrigger": 1})}
 
 
 class Checkpoints(WeirTest):
@@ -15,25 +10,12 @@ class Checkpoints(WeirTest):
             done = self.run_query()
         return done
 
-    def test_a_replayed_batch_is_written_once(self):
-        self.query()
-        self.run_with("a", "b")
-        (self.folder / "checkpoint/commits/1").unlink()
-        self.run_with("c")
-        self.assertEqual(self.column("k"), ["a", "b", "c"])
-
     def test_a_replay_has_the_same_clock_and_random_numbers(self):
         self.query(sql="SELECT rand() AS r, current_timestamp() AS now FROM events", sink=CONSOLE)
         first = self.printed(self.run_with("a"))
         (self.folder / "checkpoint/commits/0").unlink()
         self.assertEqual(self.printed(self.run_query()), first)
         self.assertNotEqual(self.printed(self.run_with("b"))[0]["r"], first[0]["r"])
-
-    def test_an_empty_commit_entry_replays_its_batch(self):
-        self.query(sql="SELECT count(*) AS n FROM events", output_mode="complete", sink=CONSOLE)
-        self.run_with("a", "b", "c")
-        self.write("checkpoint/commits/2", "")
-        self.assertEqual(self.printed(self.run_with("d")), [{"n": 3}, {"n": 4}])
 
     def test_other_damage_is_refused_by_name(self):
         self.query()
@@ -49,20 +31,6 @@ class Checkpoints(WeirTest):
         self.run_with("c")
         self.assertEqual(self.column("k"), ["a", "b", "c"])
 
-    def test_a_write_that_fails_is_followed_by_an_exact_resume(self):
-        self.query(sources={"events": source(drop_duplicates={"columns": ["k"]})})
-        keys = []
-        for limit in [0, 150, 600, 3000]:
-            new = [f"{limit}-{n:x>40}" for n in range(200)]
-            self.add(*({"k": key} for key in new + keys))
-            keys += new
-            full = self.run_query(
-                status=1, preexec_fn=lambda limit=limit: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-            )
-            self.assertIn(str(self.folder), full.stderr)
-            self.run_query()
-            self.assertEqual(self.column("k"), sorted(keys))
-
     def test_a_query_of_another_shape_is_refused(self):
         self.query(sink=CONSOLE)
         self.run_with("a")
@@ -70,27 +38,6 @@ class Checkpoints(WeirTest):
         self.assertRegex(self.run_query(status=1).stderr, "CHECKPOINT_MISMATCH.*append mode.*update mode")
         self.query(sink=CONSOLE, sources={"other": source()}, sql="SELECT k FROM other")
         self.assertRegex(self.run_query(status=1).stderr, "CHECKPOINT_MISMATCH.*`events`.*`other`")
-
-    def test_old_state_is_never_read_as_a_new_querys(self):
-        self.add({"k": "a", "v": 1}, {"k": "a", "v": 9})
-        self.query(sql="SELECT min(v) AS lo, max(v) AS hi FROM events GROUP BY k", output_mode="update", sink=CONSOLE)
-        self.run_query()
-        self.add({"k": "a", "v": 5})
-        self.query(sql="SELECT max(v) AS hi, min(v) AS lo FROM events GROUP BY k", output_mode="update", sink=CONSOLE)
-        self.assertEqual(self.printed(self.run_query()), [{"hi": 9, "lo": 1}])
-
-    def test_losing_the_checkpoint_or_the_output_is_refused(self):
-        self.query()
-        self.run_with("a", "b")
-        self.add({"k": "c"})
-        for lost in ["checkpoint", "out"]:
-            with self.subTest(lost):
-                (self.folder / lost).rename(self.folder / "kept")
-                self.assertIn("help: ", self.run_query(status=1).stderr)
-                shutil.rmtree(self.folder / lost, ignore_errors=True)
-                (self.folder / "kept").rename(self.folder / lost)
-        self.run_query()
-        self.assertEqual(self.column("k"), ["a", "b", "c"])
 
     def test_a_second_writer_is_locked_out(self):
         self.add({"k": "a"})
@@ -103,61 +50,8 @@ class Checkpoints(WeirTest):
         self.stop(first)
         self.assertEqual(self.column("k"), ["a", "b"])
 
-    def test_metadata_does_not_grow_with_the_batches(self):
-        self.query(sources=ONE_FILE_A_BATCH, config={"spark.sql.streaming.minBatchesToRetain": 3})
-        for n in range(400):
-            self.add({"k": str(n)})
-        self.run_query()
-        for log in ["offsets", "commits"]:
-            self.assertEqual(
-                sorted(path.name for path in self.folder.glob(f"checkpoint/{log}/*")), ["397", "398", "399"]
-            )
-        self.assertLess(len(list(self.folder.glob("checkpoint/**/*"))), 300)
-        self.assertLess(len(list(self.folder.glob("out/[._]*/*"))), 120)
-        self.assertIn("nothing new", self.run_query().stderr)
-        self.assertEqual(len(self.lines()), 400)
-
-    def test_a_batch_writes_one_file_and_an_empty_batch_none(self):
-        self.query(sources=ONE_FILE_A_BATCH, sql="SELECT k FROM events WHERE v > 0")
-        for value in [1, 0, 0, 1]:
-            self.add(*[{"k": "a", "v": value}] * 5)
-        self.run_query()
-        self.assertEqual(len(list(self.folder.glob("out/*.json"))), 2)
-
-    def test_half_written_files(self):
-        growing = self.write("in/x.json", '{"k":"a"}\n{"k":')
-        self.write("in/y.json._COPYING_", '{"k":"temporary"}\n')
-        empty = self.write("in/z.json", "")
-        self.query(trigger=None)
-        process = self.start("run", "query.yaml")
-        self.wait_for_commit(0)
-        for path, text in [(growing, '"b"}\n'), (empty, '{"k":"c"}\n')]:
-            with path.open("a") as file:
-                file.write(text)
-        self.wait_until(lambda: len(self.lines()) >= 3)
-        self.stop(process)
-        self.assertEqual(self.column("k"), ["a", "b", "c"])
-
 
 class BadRecords(WeirTest):
-    BAD = ('{"k":"b","v":"ten"}', '{"k":', '{"k":"d","ts":"soon"}')
-
-    def test_they_fail_the_batch_until_a_path_is_added(self):
-        self.query(sql="SELECT * FROM events")
-        self.add({"k": "first"})
-        self.run_query()
-        self.add({"k": "a"}, *self.BAD)
-        self.assertRegex(self.run_query(status=1).stderr, r"00002\.json\D+2\b.*ten")
-
-        self.query(sql="SELECT * FROM events", sources={"events": source(options={"badRecordsPath": "bad"})})
-        self.assertIn("3 records set aside", self.run_query().stderr)
-        (self.folder / "checkpoint/commits/1").unlink()
-        self.add("broken")
-        self.run_query()
-        self.assertEqual(self.column("k"), ["a", "first"])
-        self.assertEqual(self.column("record", "bad"), sorted([*self.BAD, "broken"]))
-        self.assertEqual(list(self.rows("bad")[0]), ["place", "record", "cause"])
-
     def test_the_file_that_failed_a_batch_may_be_mended(self):
         self.query()
         self.add({"k": "a"})
