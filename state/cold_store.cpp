@@ -12,6 +12,7 @@
 #include <atomic>
 
 #include "engine/core/error.h"
+#include "state/watched_env.h"
 
 // Every key starts with its table, its key group, and a letter. After 'r' come a record's hash and key, so that they
 // sort quickly. After 'd' come a deadline and the same, with no value: the index by which records expire.
@@ -22,9 +23,10 @@ constexpr size_t kPrefixBytes = 4;
 constexpr size_t kHashBytes = sizeof(uint32_t);
 constexpr uint64_t kSignBit = uint64_t{1} << 63;
 
+// Even corruption is not the checkpoint's, whose files were checked as they were copied here.
 void Check(const rocksdb::Status& status) {
   if (status.ok()) return;
-  Fail(status.IsCorruption() ? "CHECKPOINT_DAMAGED" : "STATE_STORE_FAILED", "RocksDB: " + status.ToString(),
+  Fail("STATE_STORE_FAILED", "RocksDB: " + status.ToString(),
        "check the disk under the checkpoint, then run the query again");
 }
 
@@ -72,7 +74,7 @@ rocksdb::Options MakeOptions(rocksdb::Env* env, size_t cache_bytes) {
   table.partition_filters = true;
   table.checksum = rocksdb::kXXH3;
   rocksdb::Options options;
-  if (env != nullptr) options.env = env;
+  options.env = env;
   options.create_if_missing = true;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   // The files come sorted, and this merges each few times.
@@ -100,8 +102,15 @@ struct ColdStore::Database {
     const std::unique_ptr<rocksdb::Iterator> it(db->NewIterator(read));
     for (it->Seek(first); it->Valid() && visit(it->key().ToStringView(), it->value().ToStringView());) it->Next();
     Check(it->status());
+    CheckReads();
   }
 
+  void CheckReads() const {
+    if (read_failed) Check(rocksdb::Status::IOError("one of its files could not be read"));
+  }
+
+  std::atomic<bool> read_failed = false;
+  std::unique_ptr<rocksdb::Env> env;
   rocksdb::Options options;
   std::unique_ptr<rocksdb::DB> db;
   std::atomic<uint64_t> files_written = 0;
@@ -119,7 +128,8 @@ void ColdWrites::Erase(const Key& key) { records_.push_back({key.hash, RecordKey
 
 ColdStore::ColdStore(const std::string& folder, rocksdb::Env* env, size_t cache_bytes)
     : folder_(folder), database_(std::make_unique<Database>()) {
-  database_->options = MakeOptions(env, cache_bytes);
+  database_->env = WatchReads(env != nullptr ? *env : *rocksdb::Env::Default(), database_->read_failed);
+  database_->options = MakeOptions(database_->env.get(), cache_bytes);
   rocksdb::DB* db = nullptr;
   Check(rocksdb::DB::Open(database_->options, folder, &db));
   database_->db.reset(db);
@@ -146,6 +156,7 @@ void ColdStore::Get(size_t table, std::span<const Key> keys, const Visitor& foun
     for (size_t i = 0; i < count; ++i) wanted[i] = RecordKey(bytes, table, sorted[first + i]);
     db.MultiGet({}, db.DefaultColumnFamily(), count, wanted.data(), values.data(), statuses.data(),
                 /*sorted_input=*/true);
+    database_->CheckReads();
     for (size_t i = 0; i < count; ++i) {
       if (statuses[i].IsNotFound()) continue;
       Check(statuses[i]);
@@ -224,12 +235,14 @@ void ColdStore::Write(const std::function<void(const WritesTaker&)>& produce) {
   ingest.move_files = true;
   ingest.write_global_seqno = false;
   Check(database_->db->IngestExternalFile({path}, ingest));
+  database_->CheckReads();
 }
 
 void ColdStore::Checkpoint(const std::string& folder) {
   rocksdb::Checkpoint* made = nullptr;
   Check(rocksdb::Checkpoint::Create(database_->db.get(), &made));
   Check(std::unique_ptr<rocksdb::Checkpoint>(made)->CreateCheckpoint(folder));
+  database_->CheckReads();
 }
 
 }  // namespace weir

@@ -12,7 +12,7 @@ namespace {
 struct OpenSession {
   int64_t start;
   int64_t end;
-  int64_t last_batch;  // That changed it, plus one. Not stored.
+  int64_t last_batch;  // That changed it, plus one.
 
   char* record() { return reinterpret_cast<char*>(this + 1); }
 };
@@ -90,6 +90,7 @@ class SessionPayload final : public Payload {
     for (size_t i = 0; i < sessions.size(); ++i) {
       out.AppendFixed(sessions[i].start);
       out.AppendFixed(sessions[i].end);
+      out.AppendVarint(sessions[i].last_batch);  // It may be spilled before that batch has emitted it.
       layout_.Save(sessions[i].record(), out);
     }
   }
@@ -97,7 +98,9 @@ class SessionPayload final : public Payload {
   void Load(char* payload, ByteReader& in) const override {
     for (size_t i = 0, count = in.ReadVarint(); i < count; ++i) {
       const auto start = in.ReadFixed<int64_t>();
-      layout_.Load(ListIn(payload).Insert(i, start, in.ReadFixed<int64_t>()).record(), in);
+      OpenSession& session = ListIn(payload).Insert(i, start, in.ReadFixed<int64_t>());
+      session.last_batch = static_cast<int64_t>(in.ReadVarint());
+      layout_.Load(session.record(), in);
     }
   }
 

@@ -23,9 +23,13 @@ std::string ExprList(const std::vector<ExprPtr>& exprs, const ColumnTexts& colum
       exprs, [&](const ExprPtr& expr) { return ExprText(*expr, columns); }, separator);
 }
 
-std::string LiteralText(const Column& value) {
+// A text that is `stored` in checkpoints has only the digest of a string, which may be a secret from `params`.
+std::string LiteralText(const Column& value, bool stored) {
   Buffer text;
   WriteValueText(value, 0, TimeZone(), TextStyle::kDisplay, text);
+  const bool may_hold_text =
+      value.type().Is(TypeId::kString) || value.type().Is(TypeId::kBinary) || value.type().IsNested();
+  if (stored && may_hold_text && !value.IsNull(0)) return fmt::format("'#{:016x}'", HashBytes(text.view()));
   const bool quoted = value.type().Is(TypeId::kString) && !value.IsNull(0);
   return quoted ? fmt::format("'{}'", text.view()) : std::string(text.view());
 }
@@ -187,7 +191,7 @@ std::string ExprText(const Expr& expr, const ColumnTexts& columns) {
     case ExprKind::kColumn:
       return columns.contains(expr.column) ? columns.at(expr.column) : expr.name;
     case ExprKind::kLiteral:
-      return LiteralText(*expr.literal);
+      return LiteralText(*expr.literal, /*stored=*/!columns.empty());
     case ExprKind::kField:
       return ExprText(*expr.args[0], columns) + "." + expr.name;
     case ExprKind::kCase:
