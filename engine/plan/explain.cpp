@@ -81,7 +81,7 @@ class Describer {
     static constexpr std::array kSymbols = {"=", "<", "<=", ">", ">="};
     const std::string tests = List(scan.request.tests, [&](const ColumnTest& test) {
       return fmt::format("{} {} {}", scan.relation->schema.fields()[test.column].name,
-                         kSymbols.at(static_cast<size_t>(test.op)), LiteralText(*test.value));
+                         kSymbols.at(static_cast<size_t>(test.op)), LiteralText(*test.value, /*stored=*/false));
     });
     return fmt::format("Read {} {} [{}]{}", plan_.streaming ? "stream" : "table", scan.relation->name, Names(),
                        tests.empty() ? "" : ", pushed down: " + tests);
