@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstdarg>
 #include <cstdio>
+#include <memory>
 #include <random>
 #include <utility>
 #include <vector>
@@ -195,7 +196,7 @@ extern "C" {
 int pthread_create(pthread_t* id, const pthread_attr_t* attributes, void* (*start)(void*), void* argument) noexcept {
   static auto* real = Real<decltype(pthread_create)>("pthread_create");
   if (self == nullptr) return real(id, attributes, start, argument);
-  auto* thread = new Thread;
+  Thread* thread = std::make_unique<Thread>().release();  // Until it is joined.
   thread->start = start;
   thread->argument = argument;
   if (real(id, attributes, RunThread, thread) != 0) std::abort();
