@@ -142,6 +142,20 @@ void RequireSameTasks(const Job& job, const Layout& layout) {
          "change `tasks` back; or stop all workers, run the query once without `cluster`, and start them again");
 }
 
+// Task 0 has every table. A stage that the query no longer has must have kept no state.
+void RequireStagesFit(const StatefulPlan& query, const Cut& cut, const Layout& layout) {
+  if (ListNumberedFiles(*query.files, query.stream.checkpoint + "/commits").empty()) return;
+  const std::vector<FileInfo> stored = query.files->List(TaskFolder(query.stream.checkpoint, layout, 0));
+  // Stages with state follow one another from stage 1, so this passes the last that has a folder.
+  for (size_t stage = 0; stage < cut.stages() + stored.size() + 1; ++stage) {
+    try {
+      StoredPart(query, cut, layout, stage, 0, kAnyEpoch).part.state().RequireFit();
+    } catch (const Error& error) {
+      if (error.code() != "PATH_NOT_FOUND") throw;  // A new holder has just discarded a version.
+    }
+  }
+}
+
 std::unique_ptr<FileLock> ShutOutLeaders(Leases& leases, FileSystem& files, const std::string& checkpoint) {
   if (std::unique_ptr<FileLock> lock = leases.TryLock(files, files, LeaderLockPath(checkpoint))) return lock;
   throw Error({.code = "CHECKPOINT_IN_USE",
@@ -190,9 +204,10 @@ void CarryBack(const StatefulPlan& query, const SinkPlan& sink, const Checkpoint
                                       checkpoint.next_batch()),
                  .remedy = "run one worker with `cluster` until it has done that batch, and stop it with SIGTERM"});
   }
+  const Cut cut(query.plan, query.mode, sink);
+  RequireStagesFit(query, cut, *layout);
   query.files->Remove(Checkpoint::StateFolder(folder));
-  if (checkpoint.next_batch() > 0)
-    JoinState(query, Cut(query.plan, query.mode, sink), *layout, checkpoint.next_batch());
+  if (checkpoint.next_batch() > 0) JoinState(query, cut, *layout, checkpoint.next_batch());
   leases.Confirm();
   query.files->Remove(ClusterLayoutPath(folder));
   query.files->SyncFolder(ParentFolder(ClusterLayoutPath(folder)));
@@ -203,15 +218,7 @@ void RequireTasksFit(const Job& job, const StatefulPlan& query) {
   const std::optional<Layout> layout = ReadLayout(*query.files, query.stream.checkpoint);
   if (!layout) return;
   RequireSameTasks(job, *layout);
-  if (ListNumberedFiles(*query.files, query.stream.checkpoint + "/commits").empty()) return;
-  const Cut cut(query.plan, query.mode, job.recipe.sink);
-  for (size_t stage = 0; stage < cut.stages(); ++stage) {
-    try {
-      StoredPart(query, cut, *layout, stage, 0, kAnyEpoch).part.state().RequireFit();
-    } catch (const Error& error) {
-      if (error.code() != "PATH_NOT_FOUND") throw;  // A new holder has just discarded a version.
-    }
-  }
+  RequireStagesFit(query, Cut(query.plan, query.mode, job.recipe.sink), *layout);
 }
 
 void RemoveClusterFiles(FileSystem& files, const std::string& checkpoint) {

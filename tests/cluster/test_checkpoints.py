@@ -86,6 +86,15 @@ class Carrying(CheckpointTest):
         self.run_query("--drain")
         self.assert_same(self.logged_rows("out"), self.expected())
 
+    def test_a_query_that_would_drop_the_state_is_refused(self):
+        self.feed()
+        cluster = self.cluster()
+        self.query(sql=WINDOWS, cluster=cluster)
+        self.run_workers(1)
+        for spread in (cluster, None):
+            self.query(sql="SELECT id FROM events", cluster=spread)
+            self.assert_fails("STATE_SCHEMA_NOT_COMPATIBLE")
+
     def test_the_number_of_tasks_is_fixed(self):
         self.query(cluster=self.cluster())
         self.run_workers(1)

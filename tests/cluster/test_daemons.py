@@ -89,6 +89,7 @@ class TwoDaemons(ClusterTest):
         self.broker.produce(self.topic, events(range(ROWS)))
         self.await_that(lambda: "another version" in str(self.daemons[1].status("q")["waiting_for"]))
         self.daemons[1].request("PUT", "/v1/queries/q", changed)
+        self.broker.produce(self.topic, events(range(ROWS, 2 * ROWS)))
         self.await_that(lambda: sum(task["lag_rows"] for task in self.view(self.daemons[0])["tasks"]) > ROWS / 2)
 
         self.daemons[0].wait_for("q", state="running")

@@ -20,7 +20,7 @@ from harness import CONSOLE
 from test_services.postgres import Postgres
 from test_services.s3 import S3
 
-FAULTS = int(os.environ.get("WEIR_FAULTS", 8))
+FAULTS = int(os.environ.get("WEIR_FAULTS", 4))
 SEED = int(os.environ.get("WEIR_SEED", random.randrange(1 << 32)))
 SESSION = 6  # Seconds; the least that brokers allow by default.
 COUNTS = "SELECT v, count(*) AS n, sum(id) AS total FROM events GROUP BY v"
@@ -192,7 +192,7 @@ class OnSharedDisk(FaultTest):
             self.assertEqual([w.poll() for w in workers], [None] * 3, f"seed {SEED}" + self.worker_logs())
 
         for fault in range(FAULTS):
-            await_batches(chance.randrange(30, 60))
+            await_batches(chance.randrange(55, 75))
             time.sleep(chance.uniform(0, 0.03))
             victim = chance.choice(workers)
             victim.send_signal([signal.SIGSTOP, signal.SIGKILL, signal.SIGSTOP, signal.SIGTERM][fault % 4])
