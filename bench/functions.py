@@ -6,6 +6,7 @@ from __future__ import annotations
 import argparse
 import functools
 import json
+import os
 import re
 import resource
 import statistics
@@ -131,6 +132,8 @@ class Spark:
         sys.path.append(str(HERE.parent / "tests" / "conformance"))
         import spark_query
 
+        # Otherwise, on a busy machine, a query may be timed before the JIT has got round to it.
+        os.environ["JAVA_TOOL_OPTIONS"] = "-Xbatch"
         session = spark_query.start_session(1, "6g")
         session.conf.set("spark.sql.ui.explainMode", "simple")
         session.conf.set("spark.sql.adaptive.enabled", "false")

@@ -106,8 +106,8 @@ operators:
   cast date to timestamp: CAST(d AS TIMESTAMP)
   cast array to array: CAST(a AS ARRAY<BIGINT>)
   # Spark's sinks refuse an interval.
-  make_interval: hash(make_interval(n, n, n))
-  try_make_interval: hash(try_make_interval(n, n, n))
+  make_interval: extract(MONTH FROM make_interval(n, n, n))
+  try_make_interval: extract(MONTH FROM try_make_interval(n, n, n))
   try_cast: TRY_CAST(digits AS BIGINT)
 
 scalars:

@@ -1,6 +1,7 @@
 #include "engine/functions/collections/lists.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "engine/core/allowance.h"
 #include "engine/core/compare.h"
@@ -25,6 +26,8 @@ Selection FindWith(const Column& lists, const Column& elements, const Column& ne
   return found;
 }
 
+constexpr RowIndex kListBlock = 8;  // As many as ForEachInBlocks visits at a time.
+
 // For integers, none of which is null.
 template <class T>
 Selection FindInteger(const Column& lists, const Column& elements, const Column& needles) {
@@ -33,10 +36,13 @@ Selection FindInteger(const Column& lists, const Column& elements, const Column&
   for (size_t row = 0; row < found.size(); ++row) {
     if (needles.IsNull(row)) continue;
     const T needle = needles.Get<T>(row);
-    RowIndex first = kNoRow;
-    ForEachInBlocks(EntryAt(lists, row),
-                    [&](RowIndex i) { first = std::min(first, i | (RowIndex{values[i] == needle} - 1)); });
-    found[row] = first;
+    const ListEntry entry = EntryAt(lists, row);
+    for (RowIndex first = entry.offset; first < entry.end() && found[row] == kNoRow; first += kListBlock) {
+      uint32_t matches = 0;  // The latest in the lowest bit.
+      ForEachInBlocks({first, std::min(kListBlock, entry.end() - first)},
+                      [&](RowIndex i) { matches = 2 * matches + RowIndex{values[i] == needle}; });
+      found[row] = (first + kListBlock - std::bit_width(2 * matches + 1) + 1) | (RowIndex{matches != 0} - 1);
+    }
   }
   return found;
 }

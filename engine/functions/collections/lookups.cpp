@@ -151,7 +151,8 @@ ExprPtr BindPosition(Call& call) {
     const Selection found = FindInLists(in.arg(0), in.arg(0).child(0), in.arg(1));
     const MutableColumnPtr result = NullPropagatingResult(in);
     for (size_t row = 0; row < in.rows; ++row) {
-      if (found[row] != kNoRow) result->Set<int64_t>(row, found[row] - in.arg(0).Get<ListEntry>(row).offset + 1);
+      const int64_t position = found[row] - in.arg(0).Get<ListEntry>(row).offset + 1;
+      result->Set(row, position & -int64_t{found[row] != kNoRow});
     }
     return result;
   });
