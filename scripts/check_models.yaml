@@ -103,6 +103,7 @@ cases:
   bayes-bernoulli: [reviews, word-set, NaiveBayes: {modelType: bernoulli}]
   bayes-complement: [reviews, words, NaiveBayes: {modelType: complement, smoothing: 0.5}]
   bayes-gaussian: [cuts, cuts, NaiveBayes: {modelType: gaussian, thresholds: [0.3, 0.2, 0.2, 0.2, 0.1]}]
+  # This one fails: MLlib ends at a greater sum of squared distances, which has a higher silhouette.
   kmeans: [cells, cells, KMeans: {k: 3, seed: 1}]
   kmeans-cosine: [cells, cells, KMeans: {k: 2, seed: 1, distanceMeasure: cosine}]
   tree: [credit, credit, DecisionTreeClassifier: {}]

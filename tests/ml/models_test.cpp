@@ -49,7 +49,7 @@ TEST(Forest, GivesWhatWalkingEachTreeGives) {
     Random random(seed);
     const TreeList list{kWidth, 2, {RandomTree(random), RandomTree(random), RandomTree(random)}};
     Vectors sparse = Vectors::Sparse(kWidth);
-    for (size_t row = 0; row < seed * 2; ++row) {
+    for (size_t row = 0; row < seed * 7; ++row) {
       for (size_t i = 0; i < kWidth; ++i) {
         if (random.Next() % 3 != 0) sparse.Add(i, random.Next() % 20 == 0 ? NAN : Whole(random, 16) / 2 - 2);
       }

@@ -8,8 +8,7 @@
 namespace weir::ml {
 namespace {
 
-constexpr uint32_t kBlockRows = 64;  // They share a tree while it is in cache.
-constexpr uint32_t kLanes = 8;       // They walk it side by side, in registers.
+constexpr uint32_t kLanes = 8;  // So many rows walk a tree side by side, in registers.
 constexpr size_t kMaxTableBytes = size_t{1} << 30;
 
 std::pair<uint32_t, bool> KeyOf(const TreeNode& node) { return {node.feature, !node.categories.empty()}; }
@@ -45,11 +44,12 @@ void Forest::FindInputs(const TreeList& list) {
       }
     }
   }
+  block_rows_ = found.size() <= 16 ? 512 : 64;  // Their bins must stay in cache too.
   for (auto& [key, input] : found) {
     std::ranges::sort(input.thresholds);
     input.thresholds.erase(std::ranges::unique(input.thresholds).begin(), input.thresholds.end());
     most_bins_ = std::max<uint32_t>(most_bins_, input.categories + input.thresholds.size() + 1);
-    zero_bins_.insert(zero_bins_.end(), kBlockRows, input.Bin(0));
+    zero_bins_.insert(zero_bins_.end(), block_rows_, input.Bin(0));
     inputs_.push_back(std::move(input));
   }
 }
@@ -57,7 +57,7 @@ void Forest::FindInputs(const TreeList& list) {
 Forest::Step Forest::StepFor(const TreeNode& node, uint32_t left) {
   const auto input = std::ranges::lower_bound(
       inputs_, KeyOf(node), {}, [](const Input& each) { return std::pair(each.feature, each.categories > 0); });
-  const auto bins = static_cast<uint32_t>(input - inputs_.begin()) * kBlockRows;
+  const auto bins = static_cast<uint32_t>(input - inputs_.begin()) * block_rows_;
   if (node.categories.empty()) return {bins, most_bins_ - 1 - input->Bin(node.threshold), left};
   const auto first = static_cast<uint32_t>(sides_.size());
   if (first > kMaxTableBytes) Fail("MODEL_TOO_LARGE", "the trees' tests of categories would take over 1 GiB");
@@ -95,7 +95,7 @@ void Forest::BinRows(const Vectors& features, size_t first, size_t count, std::s
   if (features.dense()) {
     for (size_t i = 0; i < inputs_.size(); ++i) {
       const double* values = &features.values[first * width_ + inputs_[i].feature];
-      for (size_t row = 0; row < count; ++row) bins[i * kBlockRows + row] = inputs_[i].Bin(values[row * width_]);
+      for (size_t row = 0; row < count; ++row) bins[i * block_rows_ + row] = inputs_[i].Bin(values[row * width_]);
     }
     return;
   }
@@ -106,7 +106,7 @@ void Forest::BinRows(const Vectors& features, size_t first, size_t count, std::s
     for (size_t i = 0; i < view.size; ++i) {
       input = std::ranges::lower_bound(input, inputs_.end(), view.indices[i], {}, &Input::feature);
       for (; input != inputs_.end() && input->feature == view.indices[i]; ++input) {
-        bins[(input - inputs_.begin()) * kBlockRows + row] = input->Bin(view.values[i]);
+        bins[(input - inputs_.begin()) * block_rows_ + row] = input->Bin(view.values[i]);
       }
     }
   }
@@ -118,8 +118,8 @@ Vectors Forest::Sum(const Vectors& features) const {
   std::vector<uint32_t> bins = zero_bins_;
   const Step* const steps = steps_.data();
   const uint8_t* const sides = sides_.data();
-  for (size_t first = 0; first < features.rows; first += kBlockRows) {
-    const size_t count = std::min<size_t>(kBlockRows, features.rows - first);
+  for (size_t first = 0; first < features.rows; first += block_rows_) {
+    const size_t count = std::min<size_t>(block_rows_, features.rows - first);
     BinRows(features, first, count, bins);
     for (const Walk& walk : walks_) {
       for (size_t row = 0; row < count; row += kLanes) {

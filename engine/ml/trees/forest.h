@@ -45,6 +45,7 @@ class Forest {
   size_t leaf_size_ = 0;
   std::vector<Input> inputs_;        // In the order of their features.
   std::vector<uint32_t> zero_bins_;  // Of a block of rows that are all 0.
+  uint32_t block_rows_ = 0;          // So many share a tree while it is in cache.
   uint32_t most_bins_ = 0;
   std::vector<uint8_t> sides_;  // 1 for right. It starts with zeros and then ones, which all thresholds share.
   std::vector<Step> steps_;
