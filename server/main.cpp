@@ -6,12 +6,14 @@
 #include <csignal>
 
 #include "engine/formats/format.h"
+#include "server/checkpoints/checkpoint_command.h"
 #include "server/cli/client_commands.h"
 #include "server/cli/function_reference.h"
 #include "server/cli/query_commands.h"
 #include "server/cli/serve_command.h"
 #include "server/cli/sql_command.h"
 #include "server/cli/train_command.h"
+#include "server/export/spark_program.h"
 
 namespace weir {
 namespace {
@@ -29,6 +31,8 @@ class CommandLine {
     AddSql();
     AddTrain();
     AddFunctions();
+    AddCheckpoint();
+    AddExport();
     AddServe();
     AddClients();
   }
@@ -107,6 +111,28 @@ class CommandLine {
     Add("functions", "List the SQL functions", list).add_flag("--markdown", markdown_, "As a page of reference");
   }
 
+  void AddCheckpoint() {
+    CLI::App& app = Add("checkpoint", "Inspect, verify, rewind or copy a checkpoint, or take one over from Spark",
+                        [this](CommandContext& context) { return CheckpointCommand(checkpoint_, context); });
+    app.add_option("ACTION", checkpoint_.action, "What to do")
+        ->required()
+        ->check(CLI::IsMember({"inspect", "verify", "rewind", "copy", "import-spark"}));
+    app.add_option("CHECKPOINT", checkpoint_.path, "Its folder or its query file; for import-spark, Spark's folder")
+        ->required();
+    app.add_option("TARGET", checkpoint_.other, "For copy, a new folder; for import-spark, the query file");
+    app.add_option("--output", checkpoint_.output, "One of the query's `outputs`");
+    app.add_option("--to", checkpoint_.to, "For rewind: the last batch that stays done");
+    app.add_flag("--dry-run", checkpoint_.dry_run, "For rewind: only say what would happen");
+    app.add_option("--moved-from", checkpoint_.moved_from, "For import-spark: the folder in which Spark saw the files");
+  }
+
+  void AddExport() {
+    CLI::App& app = Add("export", "Print a query file as a PySpark program",
+                        [this](CommandContext& context) { return ExportSparkCommand(path_, context); });
+    app.add_option("ENGINE", "The engine to write for")->required()->check(CLI::IsMember({"spark"}));
+    TakeQueryFile(app);
+  }
+
   void AddServe() {
     Add("serve", "Run the daemon", [this](CommandContext& context) {
       return ServeCommand(serve_, context);
@@ -149,6 +175,7 @@ class CommandLine {
   TrainOptions train_;
   ServeOptions serve_{.version = WEIR_VERSION};
   ClientOptions client_;
+  CheckpointOptions checkpoint_;
   bool schema_only_ = false;
   bool markdown_ = false;
 };

@@ -10,6 +10,7 @@
 #include "sources/postgres/postgres_table.h"
 #include "sources/rate/rate_sources.h"
 #include "sources/socket/socket_source.h"
+#include "sources/statestore/statestore_table.h"
 
 namespace weir {
 namespace {
@@ -41,6 +42,7 @@ constexpr std::array kConnectors{
     Connector{"rate", WithFixedSchema<MakeRateSource>},
     Connector{"rate-micro-batch", WithFixedSchema<MakeRateMicroBatchSource>},
     Connector{"socket", WithFixedSchema<MakeSocketSource>},
+    Connector{"statestore", nullptr, MakeStateStoreTable, /*takes_path=*/true},
 };
 
 const Connector& FindConnector(const SourceSpec& spec) {

@@ -3,6 +3,7 @@
 #include <absl/cleanup/cleanup.h>
 #include <xxhash.h>
 
+#include "engine/operators/state_layout.h"
 #include "engine/plan/streaming_checks.h"
 #include "engine/stream/model_versions.h"
 #include "engine/stream/other_stages.h"
@@ -92,7 +93,10 @@ void StreamingQuery::Recover() {
                   .replays = checkpoint.has_open_batch(),
                   .run = run},
                  checkpoint.last_commit().side_outputs);
-  if (!query_.other_stages) state_.Recover(checkpoint.next_batch());
+  if (!query_.other_stages) {
+    state_.Recover(checkpoint.next_batch());
+    SaveStateLayouts(services_.files, Checkpoint::StateFolder(query_.stream.checkpoint), *query_.plan, query_.mode);
+  }
   watermarks_.emplace(query_.stream.watermark_policy, EventTimes(query_, pipeline_),
                       checkpoint.last_commit().input_watermarks);
   for (const auto& input : query_.inputs) {

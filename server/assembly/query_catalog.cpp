@@ -7,6 +7,7 @@
 #include "engine/io/path.h"
 #include "engine/io/remote/routing_file_system.h"
 #include "engine/ml/query_models.h"
+#include "engine/operators/state_layout.h"
 #include "engine/plan/optimizer.h"
 #include "server/assembly/row_rules.h"
 #include "sources/file/file_cleaner.h"
@@ -16,6 +17,11 @@ namespace weir {
 namespace {
 
 PlanPtr ScanOf(Relation relation) { return MakeScan(std::make_shared<const Relation>(std::move(relation))); }
+
+const FunctionRegistry& StreamFunctions() {
+  static const FunctionRegistry kFunctions = WithRecipes(AllFunctions());
+  return kFunctions;
+}
 
 // Counts the times that a table has been found older than `period`.
 std::function<uint64_t()> RefreshEvery(int64_t period, Clock& clock) {
@@ -59,15 +65,16 @@ std::set<const Relation*> RelationsOf(const Plan& root) {
 QueryCatalog::QueryCatalog(const QueryFile& file, const QueryServices& services, const WrapFiles& wrap_files)
     : files_(MakeRoutingFileSystem(services.files, file.session.config, file.session.permissions)),
       clock_(services.clock),
-      catalog_(std::make_shared<Catalog>(Catalog{.session = file.session,
-                                                 .functions = &AllFunctions(),
-                                                 .parameters = file.parameters,
-                                                 .sql_functions = file.functions})) {
+      catalog_(
+          std::make_shared<Catalog>(Catalog{.session = file.session,
+                                            .functions = file.sources.empty() ? &AllFunctions() : &StreamFunctions(),
+                                            .parameters = file.parameters,
+                                            .sql_functions = file.functions})) {
   if (wrap_files) files_ = wrap_files(files_);
   const SourceServices plain{catalog_->session, *files_, clock_};
   catalog_->open_files = [plain](std::string_view format, std::string_view path) -> PlanPtr {
     const std::string name = AsciiLower(format);
-    if (FindFileFormat(name) == nullptr && name != "delta") return nullptr;
+    if (FindFileFormat(name) == nullptr && name != "delta" && name != "statestore") return nullptr;
     return ScanOf(
         MakeTable(std::string(path), {.format = name, .path = ResolvePath(plain.session.folder, path)}, plain));
   };

@@ -61,6 +61,7 @@ const std::map<std::string, std::string> kHarmless = {
     {"sync folder out as it was found", "the same"},
     {"sync folder out/_spark_metadata as it was found", "the same"},
     {"sync file table/_delta_log/._last_checkpoint.*.unsealed", "it is a hint for other readers"},
+    {"sync file checkpoint/state/.layout.*.unsealed", "a query writes it again if it is damaged"},
 };
 
 // `symptom` is how the report of the first failure must start.
