@@ -4,6 +4,7 @@
 
 #include "engine/core/text.h"
 #include "engine/formats/records/common_options.h"
+#include "engine/values/big_decimal_text.h"
 #include "engine/values/calendar.h"
 #include "engine/values/interval_text.h"
 #include "engine/values/number_text.h"
@@ -27,18 +28,6 @@ auto ReadOption(const Options& options, const OptionSpec& option, Read read) -> 
 
 // CAST takes five digits for a year, but in a file they are a spreadsheet's count of days.
 bool IsDayCount(std::string_view text) { return text.size() == 5 && std::ranges::all_of(text, IsDigit); }
-
-// BigDecimal gives very small numbers an exponent.
-char* WriteBigDecimal(char* to, Int128 unscaled, int scale) {
-  constexpr int kLeastPlainExponent = -6;
-  if (scale <= -kLeastPlainExponent) return WriteDecimal(to, unscaled, scale);
-  const int digits = static_cast<int>(WriteDecimal(to, unscaled < 0 ? -unscaled : unscaled, 0) - to);
-  const int exponent = digits - 1 - scale;
-  if (exponent >= kLeastPlainExponent) return WriteDecimal(to, unscaled, scale);
-  to = WriteDecimal(to, unscaled, digits - 1);
-  *to++ = 'E';
-  return WriteInteger(to, exponent);
-}
 
 char* WriteNumber(char* to, const Column& column, size_t row) {
   switch (column.type().id()) {

@@ -1,5 +1,7 @@
 // Aggregates that keep one of their values: the least, the greatest, the first or the last.
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "engine/core/compare.h"
 #include "engine/core/row_codec.h"
@@ -218,11 +220,12 @@ class ValueAtEnd final : public HoldingAggregator<1> {
   ValueAtEnd(End end, bool ignore_nulls) : HoldingAggregator(true), end_(end), ignore_nulls_(ignore_nulls) {}
 
   void Update(States states, std::span<const ColumnPtr> args) const override {
+    const Selection rows = Contenders(states, *args[0]);
+    if (rows.empty()) return;
+    const ColumnPtr column = rows.size() == states.size() ? args[0] : Take(args[0], rows);
     EncodedRows values;
-    values.Encode(args, states.size(), Encoding::kExact);
-    for (size_t row = 0; row < states.size(); ++row) {
-      if (!ignore_nulls_ || !args[0]->IsNull(row)) Offer(states.at<HeldBytes>(row), values[row]);
-    }
+    values.Encode({&column, 1}, rows.size(), Encoding::kExact);
+    for (size_t i = 0; i < rows.size(); ++i) Offer(states.at<HeldBytes>(rows[i]), values[i]);
   }
   void Merge(States targets, States sources) const override {
     for (size_t i = 0; i < targets.size(); ++i) {
@@ -232,6 +235,20 @@ class ValueAtEnd final : public HoldingAggregator<1> {
   }
 
  private:
+  // Leaves out most of the rows that cannot be the one, so that they need no encoding.
+  Selection Contenders(States states, const Column& values) const {
+    std::array<const HeldBytes*, 256> later{};
+    Selection rows;
+    for (size_t row = states.size(); row-- > 0;) {
+      const HeldBytes& held = states.at<HeldBytes>(row);
+      if ((end_ == End::kFirst && held.has_value()) || (ignore_nulls_ && values.IsNull(row))) continue;
+      const size_t slot = std::bit_cast<uintptr_t>(&held) / sizeof(uint64_t) % (later.size() - 1);
+      if (end_ == End::kFirst || std::exchange(later[slot], &held) != &held) rows.push_back(row);
+    }
+    std::ranges::reverse(rows);
+    return rows;
+  }
+
   void Offer(HeldBytes& held, std::string_view value) const {
     if (end_ == End::kLast || !held.has_value()) held.Assign(value);
   }

@@ -80,6 +80,14 @@ std::optional<int64_t> TruncateTimestamp(int64_t instant, CalendarInterval unit,
 ExprPtr BindTrunc(Call& call) {
   call.Expect(0, TypeId::kDate);
   const CompiledArgument units(call, 1, FindTruncUnit);
+  if (const ColumnPtr name = call.Constant(1); name && !name->IsNull(0)) {
+    const std::optional<CalendarInterval> unit = FindTruncUnit(name->Get<std::string_view>(0));
+    if (unit && IsLongerThanDay(*unit)) {
+      return call.Make(TypeId::kDate, MapRows([months = unit->months](int32_t date, std::string_view /*name*/) {
+                         return TruncateDate(date, months);
+                       }));
+    }
+  }
   return call.Make(TypeId::kDate, MapRowsWithCache([units](int32_t date, std::string_view name) {
                      const std::optional<CalendarInterval>& unit = units(name);
                      return unit && IsLongerThanDay(*unit) ? std::optional(TruncateDate(date, unit->months))
