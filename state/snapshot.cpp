@@ -57,6 +57,14 @@ Snapshot ReadSnapshot(FileSystem& files, const std::string& path) {
   while (!in.AtEnd()) {
     snapshot.files.push_back(
         {std::string(in.ReadSized()), std::string(in.ReadSized()), in.ReadVarint(), in.ReadFixed<uint64_t>()});
+    // Whoever can write a checkpoint can also seal its files, and must not choose where a restore writes.
+    if (const Snapshot::File& file = snapshot.files.back();
+        (file.name + file.stored_name).find('/') != std::string::npos) {
+      throw Error({.code = "CHECKPOINT_DAMAGED",
+                   .place = path,
+                   .cause = "the snapshot names a file outside its folder",
+                   .remedy = "restore it from a copy, or start afresh with a new checkpoint and output folder"});
+    }
   }
   return snapshot;
 }
