@@ -14,7 +14,8 @@ class Patience {
   bool IsOver();
   // Throws PATTERN_TOO_COMPLEX once it is over.
   void Spend(size_t steps) {
-    if ((steps_ += steps) > kStepsBetweenLooks) Look();
+    steps_ += steps;
+    if (steps_ > kStepsBetweenLooks) Look();
   }
 
  private:

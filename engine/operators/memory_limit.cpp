@@ -1,18 +1,11 @@
 #include "engine/operators/memory_limit.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <fstream>
+
+#include "engine/core/machine_memory.h"
 
 namespace weir {
 namespace {
-
-uint64_t UsableMemory() {
-  const uint64_t machine = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  uint64_t container = 0;
-  return std::ifstream("/sys/fs/cgroup/memory.max") >> container ? std::min(machine, container) : machine;
-}
 
 int64_t BytesOf(const Column& column, size_t first, size_t rows) {
   if (column.is_constant()) rows = std::min<size_t>(rows, 1);
@@ -37,7 +30,7 @@ int64_t BytesOf(const Column& column, size_t first, size_t rows) {
 }  // namespace
 
 uint64_t QueryMemoryLimit(const Options& config) {
-  static const uint64_t kDefault = UsableMemory() / 2;
+  static const uint64_t kDefault = TotalMemory() / 2;
   return config.Bytes(kMaxQueryMemory).value_or(kDefault);
 }
 

@@ -24,7 +24,8 @@ void Batch::ThrowIfCancelled() const {
 }
 
 void Batch::Hold(int64_t bytes) {
-  if ((held_bytes += bytes) <= memory_limit) return;
+  const uint64_t held = held_bytes += bytes;
+  if (held <= memory_limit) return;
   Fail("QUERY_OUT_OF_MEMORY",
        fmt::format("the rows that the query must hold at once, as to sort, join or group them, take over {} MiB",
                    memory_limit >> 20),

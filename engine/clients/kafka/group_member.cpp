@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Settings MemberSettings(Settings settings, const std::string& group, int64_t session_micros) {
+Settings MemberSettings(const Settings& settings, const std::string& group, int64_t session_micros) {
   constexpr int64_t kLeastPollIntervalMs = 300'000;
   const int64_t session_ms = session_micros / kMicrosPerMilli;
   return WithDefaults({{"group.id", group},
@@ -24,13 +24,13 @@ Settings MemberSettings(Settings settings, const std::string& group, int64_t ses
                        {"enable.partition.eof", "false"},
                        {"auto.offset.reset", "latest"},
                        {"fetch.wait.max.ms", "500"}},
-                      std::move(settings));
+                      settings);
 }
 
 }  // namespace
 
-GroupMember::GroupMember(Settings settings, const std::string& group, int64_t session_micros)
-    : client_(std::make_shared<Client>(RD_KAFKA_CONSUMER, MemberSettings(std::move(settings), group, session_micros))) {
+GroupMember::GroupMember(const Settings& settings, const std::string& group, int64_t session_micros)
+    : client_(std::make_shared<Client>(RD_KAFKA_CONSUMER, MemberSettings(settings, group, session_micros))) {
   // The library takes a member that does not poll this queue itself for stuck.
   const Owned<rd_kafka_queue_t> queue(rd_kafka_queue_get_consumer(client_->handle()), rd_kafka_queue_destroy);
   rd_kafka_queue_forward(queue.get(), nullptr);

@@ -8,7 +8,7 @@ namespace weir::kafka {
 // among the live members, moving as few as it can. One thread at a time.
 class GroupMember {
  public:
-  GroupMember(Settings settings, const std::string& group, int64_t session_micros);
+  GroupMember(const Settings& settings, const std::string& group, int64_t session_micros);
   GroupMember(const GroupMember&) = delete;
   GroupMember& operator=(const GroupMember&) = delete;
   ~GroupMember();  // Leaves the group, if the coordinator answers soon.

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <numbers>
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(__clang__)  // clang refuses to flatten clones.
 #define WEIR_WIDEST_VECTORS [[gnu::flatten, gnu::target_clones("avx2", "default")]]
 #else
 #define WEIR_WIDEST_VECTORS [[gnu::flatten]]
