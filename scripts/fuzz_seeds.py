@@ -1,4 +1,4 @@
-"""First inputs and dictionaries for the fuzz targets: from the conformance cases, and from other writers of each format.
+"""First inputs and dictionaries for the fuzz targets, from the conformance cases and other writers of each format.
 
 The files in tests/fuzz say how each target divides its input.
 """

@@ -194,6 +194,19 @@ void TuneAllocator() {
 }  // namespace
 }  // namespace weir
 
+#ifndef WEIR_SANITIZE
+// Debian builds mimalloc as C, so its own `new` ends the process where it should throw.
+void* operator new(size_t bytes) {
+  if (void* memory = mi_malloc(bytes)) return memory;
+  throw std::bad_alloc();
+}
+void* operator new[](size_t bytes) { return operator new(bytes); }
+void operator delete(void* memory) noexcept { mi_free(memory); }
+void operator delete[](void* memory) noexcept { mi_free(memory); }
+void operator delete(void* memory, size_t /*bytes*/) noexcept { mi_free(memory); }
+void operator delete[](void* memory, size_t /*bytes*/) noexcept { mi_free(memory); }
+#endif
+
 int main(int argc, char** argv) {
   weir::TuneAllocator();
   // A closed pipe or an oversized file is then an error like any other, which stops the query in good order.

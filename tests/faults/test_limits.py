@@ -4,6 +4,7 @@ import gzip
 import json
 import resource
 import zlib
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -121,10 +122,9 @@ class ValueTest(CappedTest):
     def test_many_large_rows_need_the_memory_of_a_few(self):
         self.assert_gives(2048, "SELECT count_if(startswith(space(600000 + id), ' ')) FROM range(2048)")
         self.assert_gives(1024, "SELECT count(*) FROM range(2048) WHERE size(sequence(0, 70000 + id)) % 2 = 0")
-        self.assert_gives(2048, "SELECT count(DISTINCT rand()) FROM range(2048) WHERE ascii(space(600000 + id)) = 32")
-        self.assert_gives(
-            20_000, "SELECT count(DISTINCT rand()) FROM (SELECT explode(sequence(1, 10)) FROM range(2000))"
-        )
+        distinct_draws = "SELECT count(DISTINCT r) FROM (SELECT rand() AS r FROM {})"
+        self.assert_gives(2048, distinct_draws.format("range(2048) WHERE ascii(space(600000 + id)) = 32"))
+        self.assert_gives(20_000, distinct_draws.format("(SELECT explode(sequence(1, 10)) FROM range(2000))"))
         exploded = "SELECT explode(sequence(id, id + 69999)) AS c FROM range(2048)"
         self.assert_gives(70_000 * 2048, f"SELECT count(c) FROM ({exploded})")
         # Each step's string is garbage after the next.
@@ -240,6 +240,9 @@ class NeighbourTest(DaemonTest):
 
     def test_an_allocation_that_the_system_refuses(self):
         daemon = self.serve(threads=2)
-        resource.prlimit(daemon.process.pid, resource.RLIMIT_AS, (GIB, GIB))
+        # Room for more threads, but not for the 990 MiB of this array.
+        pages = int(Path(f"/proc/{daemon.process.pid}/statm").read_text().split()[0])
+        limit = pages * resource.getpagesize() + 980 * MIB
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_AS, (limit, limit))
         sql = "SELECT size(sequence(v, 130000000L)) AS n FROM events"
         self.assert_fails_alone(daemon, stream("greedy", sql=sql), "OUT_OF_MEMORY")
