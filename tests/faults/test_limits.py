@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-
 from daemon_harness import DaemonTest, counting, stream
+
 from harness import WeirTest
 
 MIB = 1 << 20
@@ -137,7 +137,7 @@ class ValueTest(CappedTest):
         size = 0
         for file in self.folder.glob("out/*.zst"):
             with pa.input_stream(file) as lines:
-                size += sum(map(len, iter(lambda: lines.read(MIB), b"")))  # noqa: B023
+                size += sum(map(len, iter(lambda: lines.read(MIB), b"")))
         self.assertEqual(size, 600_001 * 2048)
 
     def test_searches(self):
