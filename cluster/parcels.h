@@ -40,7 +40,7 @@ class Courier {
             const std::shared_ptr<Receipt>& receipt, const ConnectorContext& run);
 
  private:
-  static void OnDelivery(rd_kafka_event_t* event);
+  void OnDelivery(rd_kafka_event_t* event);
 
   kafka::Client client_;
 };

@@ -22,7 +22,8 @@ Post::Post(kafka::Settings settings, std::string prefix, const std::vector<Edge>
       tasks_(tasks),
       asker_(RD_KAFKA_CONSUMER, settings_),
       rows_(settings_),
-      messages_(settings_) {
+      // Requests that follow one that a starting broker refuses come out of order, and librdkafka may then give up.
+      messages_(kafka::WithDefaults({{"max.in.flight.requests.per.connection", "1"}}, settings_)) {
   std::map<std::string, size_t> topics{{tasks_topic(), tasks}, {to_leader().topic, 2}};
   std::set<std::string> edge_topics;
   for (size_t edge = 0; edge < edges.size(); ++edge) {
