@@ -212,7 +212,7 @@ int64_t TimeZone::RegionOffsetAt(int64_t instant) const {
 }
 
 int64_t TimeZone::RegionToInstant(int64_t local) const {
-  return local - rules_->OffsetOfLocal(FloorDiv(local, kMicrosPerSecond)) * kMicrosPerSecond;
+  return Shifted(local, -rules_->OffsetOfLocal(FloorDiv(local, kMicrosPerSecond)) * kMicrosPerSecond);
 }
 
 }  // namespace weir

@@ -25,12 +25,13 @@ class TimeZone {
 
   // Local time less UTC at an instant, in microseconds.
   int64_t OffsetAt(int64_t instant) const { return rules_ ? RegionOffsetAt(instant) : fixed_offset_; }
-  int64_t ToLocal(int64_t instant) const { return instant + OffsetAt(instant); }
+  int64_t ToLocal(int64_t instant) const { return Shifted(instant, OffsetAt(instant)); }
   // As in Java: a local time in a gap moves forward, and one in an overlap takes the earlier instant.
-  int64_t ToInstant(int64_t local) const { return rules_ ? RegionToInstant(local) : local - fixed_offset_; }
+  int64_t ToInstant(int64_t local) const { return rules_ ? RegionToInstant(local) : Shifted(local, -fixed_offset_); }
   // The same, but an overlap keeps `offset` if that is one of its two.
   int64_t ToInstantKeeping(int64_t local, int64_t offset) const {
-    return OffsetAt(local - offset) == offset ? local - offset : ToInstant(local);
+    const int64_t instant = Shifted(local, -offset);
+    return OffsetAt(instant) == offset ? instant : ToInstant(local);
   }
 
   struct Season {
@@ -41,6 +42,15 @@ class TimeZone {
 
  private:
   class Rules;
+
+  // The first and last hours that a TIMESTAMP holds may lie outside it in another zone, and then stop at its end.
+  static int64_t Shifted(int64_t time, int64_t offset) {
+    int64_t sum = 0;
+    if (__builtin_add_overflow(time, offset, &sum)) [[unlikely]] {
+      return offset < 0 ? INT64_MIN : INT64_MAX;
+    }
+    return sum;
+  }
 
   static std::optional<TimeZone> FindOffset(std::string_view name);
   static std::optional<TimeZone> FindRegion(std::string_view name);

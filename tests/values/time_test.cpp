@@ -46,6 +46,15 @@ TEST_F(TimeTest, CalendarAgreesWithAbseilForEveryDate) {
   }
 }
 
+TEST_F(TimeTest, LocalTimesStopAtTheEndsOfTheRange) {
+  for (const char* name : {"+14:00", "Pacific/Kiritimati"})
+    EXPECT_EQ(TimeZone::Named(name).ToLocal(INT64_MAX), INT64_MAX);
+  for (const char* name : {"-08:00", "America/Los_Angeles"}) {
+    EXPECT_EQ(TimeZone::Named(name).ToLocal(INT64_MIN), INT64_MIN);
+    EXPECT_EQ(TimeZone::Named(name).ToInstant(INT64_MAX), INT64_MAX);
+  }
+}
+
 TEST_F(TimeTest, ZoneTablesAgreeWithAbseilAroundEveryChange) {
   for (const char* name : {"America/New_York", "Europe/Dublin", "Pacific/Apia", "Africa/Casablanca", "Asia/Manila"}) {
     const TimeZone zone = TimeZone::Named(name);

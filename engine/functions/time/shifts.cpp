@@ -61,7 +61,7 @@ int32_t ToDate(int64_t days) {
   return static_cast<int32_t>(days);
 }
 
-int32_t TruncateDate(int32_t days, int32_t unit_months) {
+[[gnu::always_inline]] inline int32_t TruncateDate(int32_t days, int32_t unit_months) {
   if (unit_months == 0) return ToDate(int64_t{days} - WeekdayOf(days));
   const CivilDate date = CivilDate::FromDays(days);
   if (unit_months == 1) return ToDate(int64_t{days} - (date.day - 1));
@@ -70,7 +70,8 @@ int32_t TruncateDate(int32_t days, int32_t unit_months) {
 
 std::optional<int64_t> TruncateTimestamp(int64_t instant, CalendarInterval unit, const TimeZone& zone) {
   const int64_t offset = zone.OffsetAt(instant);
-  const int64_t local = instant + offset;
+  int64_t local = 0;
+  if (__builtin_add_overflow(instant, offset, &local)) return std::nullopt;
   if (IsLongerThanDay(unit)) return StartOfDay(TruncateDate(DayOf(local), unit.months), zone);
   const std::optional<int64_t> start = Narrow<int64_t>(Int128{local} - FloorMod(local, MicrosIn(unit)));
   if (!start) return std::nullopt;
