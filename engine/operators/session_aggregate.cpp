@@ -4,6 +4,7 @@
 #include "engine/operators/keyed.h"
 #include "engine/operators/relay.h"
 #include "engine/plan/event_time.h"
+#include "engine/plan/late_rows.h"
 
 namespace weir {
 namespace {
@@ -131,7 +132,8 @@ class SessionAggregate final : public Operator {
         position_(*FindSessionKey(plan)),
         keys_(plan.As<plan::Aggregate>()->keys),
         session_(keys_[position_]),
-        closes_(mode_ != OutputMode::kComplete && FindEventTime({&session_, 1}, plan.input())),
+        drops_late_rows_(DropsLateRows(plan, mode_)),
+        closes_(drops_late_rows_ && mode_ != OutputMode::kComplete),
         payload_(std::make_shared<SessionPayload>(
             AggregateLayout(plan.As<plan::Aggregate>()->calls, plan.streaming ? InputOrigins(plan) : ColumnTexts()))),
         state_(plan, options, {fmt::format("sessions by [{}]", DescribeColumns(plan, keys_)), payload_, "sessions"},
@@ -159,7 +161,8 @@ class SessionAggregate final : public Operator {
         [&](const Chunk& chunk, const Lane& lane) {
           Chunk columns = columns_->Evaluate(chunk, batch.Context(lane));
           const Column& ends = *columns.columns[keys_.size() + 1];
-          if (const auto rows = closes_ ? state_.OnTimeRows(ends, chunk, input_type_, batch, lane) : std::nullopt)
+          if (const auto rows =
+                  drops_late_rows_ ? state_.OnTimeRows(ends, chunk, input_type_, batch, lane) : std::nullopt)
             columns = Take(columns, *rows);
           exchange.Add(ColumnsOf(columns, 0, keys_.size()),
                        ColumnsOf(columns, keys_.size(), columns.columns.size() - keys_.size()), lane);
@@ -285,6 +288,7 @@ class SessionAggregate final : public Operator {
   size_t position_;            // Of the session among the plan's keys.
   std::vector<ExprPtr> keys_;  // The others.
   ExprPtr session_;
+  bool drops_late_rows_;
   bool closes_;
   std::shared_ptr<const SessionPayload> payload_;
   KeyedState state_;

@@ -7,6 +7,8 @@
 namespace weir {
 
 bool DropsLateRows(const Plan& plan, OutputMode mode) {
+  // As in Spark, sessions do so in complete mode too, where other aggregates keep every row.
+  if (plan.As<plan::Aggregate>() && FindSessionKey(plan)) return ClosesStateByWatermark(plan, OutputMode::kAppend);
   if (plan.As<plan::Deduplicate>() == nullptr && !IsStreamStreamJoin(plan)) return ClosesStateByWatermark(plan, mode);
   return std::ranges::any_of(plan.inputs, [](const PlanPtr& input) { return AnyEventTime(*input) != nullptr; });
 }
