@@ -87,6 +87,7 @@ void StreamingQuery::Recover() {
   if (query_.prepare_checkpoint) query_.prepare_checkpoint(checkpoint);
   newest_ = checkpoint.newest_batch();
   const ConnectorContext run = DescribeRun(query_, *stop_, progress_);
+  if (!query_.other_stages) state_.Recover(checkpoint.next_batch());  // It may refuse the query, and so comes first.
   pipeline_.Open({.query_id = checkpoint.query_id(),
                   .folder = query_.stream.checkpoint + "/sink",
                   .next_batch = checkpoint.next_batch(),
@@ -94,7 +95,6 @@ void StreamingQuery::Recover() {
                   .run = run},
                  checkpoint.last_commit().side_outputs);
   if (!query_.other_stages) {
-    state_.Recover(checkpoint.next_batch());
     SaveStateLayouts(services_.files, Checkpoint::StateFolder(query_.stream.checkpoint), *query_.plan, query_.mode);
   }
   watermarks_.emplace(query_.stream.watermark_policy, EventTimes(query_, pipeline_),

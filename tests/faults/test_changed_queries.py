@@ -120,3 +120,4 @@ class ChangedQueryTest(WeirTest):
         )
         self.assert_refused("10 minutes", "5 minutes", sql=WINDOWS.format(5))
         self.assert_refused("no state", sql="SELECT k FROM events")
+        self.assert_refused("5 minutes", sql=WINDOWS.format(5), sink={"format": "json", "path": "out/new"})
