@@ -45,6 +45,12 @@ class FileMorsel final : public ChunkReader {
                    .place = std::string(file()),
                    .cause = "a few records take over the limit of 2 GiB once they are decoded",
                    .remedy = "write smaller records, or select fewer of their fields"});
+    } catch (const Error& error) {
+      if (error.code() != "VALUE_TOO_LARGE") throw;
+      throw Error({.code = "RECORD_TOO_LARGE",
+                   .place = std::string(file()),
+                   .cause = error.details().cause,
+                   .remedy = "write smaller values, or look for a quote that is never closed"});
     }
   }
 

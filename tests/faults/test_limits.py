@@ -172,7 +172,9 @@ class FileTest(CappedTest):
         self.assert_file_refused("RECORD_TOO_LARGE", "line.json.gz", endless, schema="a INT")
         self.assert_file_refused("RECORD_TOO_LARGE", "line.text.gz", endless)
         unclosed = gzip.compress(b'"') + gzip.compress((b"1" * 1023 + b"\n") * 16384) * 1000
-        self.assert_file_refused("_TOO_LARGE", "quote.csv.gz", unclosed, schema="a INT", options={"multiLine": True})
+        self.assert_file_refused(
+            "quote.csv.gz: [RECORD_TOO_LARGE]", "quote.csv.gz", unclosed, schema="a INT", options={"multiLine": True}
+        )
         self.assert_file_refused("1000", "deep.json", '{"a":' + "[" * MIB + "\n", schema="a STRING")
         self.assert_file_refused("100000", "keys.json", numbered('{{"k{0}": 1}}', 110_000, "\n"), status=2)
 
