@@ -11,7 +11,7 @@ weir_library(values engine/values USES weir_core absl::time FastFloat::fast_floa
 weir_library(io engine/io
   USES weir_core PkgConfig::isal PkgConfig::liblz4 zstd::libzstd_shared Snappy::snappy
        PkgConfig::brotli BZip2::BZip2 LibLZMA::LibLZMA
-       CURL::libcurl OpenSSL::Crypto PkgConfig::pugixml nlohmann_json::nlohmann_json absl::time)
+       CURL::libcurl OpenSSL::Crypto PkgConfig::pugixml nlohmann_json::nlohmann_json absl::strings absl::time)
 weir_library(functions engine/functions
   USES weir_values absl::flat_hash_map absl::flat_hash_set absl::strings ICU::uc OpenSSL::Crypto PkgConfig::pcre2
        simdjson::simdjson PkgConfig::isal PkgConfig::pugixml)

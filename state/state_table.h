@@ -18,7 +18,6 @@ class StateTable {
 
   const std::string& description() const { return spec_.description; }
   const std::string& name() const { return spec_.name; }
-  const Payload& payload() const { return *spec_.payload; }
   size_t shard_count() const { return shards_.size(); }
   size_t ShardOf(const Key& key) const { return key.group() >> shift_; }
   StateShard& shard(size_t index) { return shards_[index]; }

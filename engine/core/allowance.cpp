@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "engine/core/machine_memory.h"
+#include "engine/core/machine.h"
 
 namespace weir {
 namespace {

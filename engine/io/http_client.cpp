@@ -1,5 +1,6 @@
 #include "engine/io/http_client.h"
 
+#include <absl/strings/ascii.h>
 #include <fcntl.h>
 
 #include <algorithm>
@@ -77,11 +78,6 @@ bool IsFaultOfRequest(CURLcode code) {
          code == CURLE_SSL_CACERT_BADFILE;
 }
 
-std::string_view Trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
-  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-}
-
 bool BreaksLine(std::string_view text) { return text.find_first_of(std::string_view("\r\n\0", 3)) != text.npos; }
 
 HeaderList ListHeaders(const HttpRequest& request) {
@@ -122,7 +118,8 @@ struct Receiver {
       line.remove_prefix(line.find(' ') + 1);
       std::from_chars(line.data(), line.data() + line.size(), reply.status);
     } else if (const size_t colon = line.find(':'); colon != line.npos) {
-      reply.headers.emplace_back(line.substr(0, colon), Trimmed(line.substr(colon + 1)));
+      reply.headers.emplace_back(line.substr(0, colon),
+                                 std::string(absl::StripAsciiWhitespace(std::string(line.substr(colon + 1)))));
     }
     return true;
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/core/machine_memory.h"
+#include "engine/core/machine.h"
 
 namespace weir {
 namespace {

@@ -5,6 +5,7 @@
 #include "engine/core/error.h"
 #include "engine/operators/memory_limit.h"
 #include "engine/operators/ordered_chunks.h"
+#include "engine/operators/relay.h"
 
 namespace weir {
 
@@ -35,17 +36,15 @@ void Batch::Hold(int64_t bytes) {
 void Batch::Hold(const Chunk& rows) { Hold(BytesOf(rows)); }
 
 std::vector<Chunk> Collect(Operator& input, Batch& batch) {
-  struct Collector final : Consumer {
-    explicit Collector(Batch& batch) : batch(batch), chunks(batch.pool.size()) {}
-    void Push(const Chunk& chunk, const Lane& lane) override {
-      batch.Hold(chunk);
-      chunks.Add(chunk, lane);
-    }
-    Batch& batch;
-    OrderedChunks chunks;
-  } collector(batch);
-  input.Run(batch, collector);
-  return collector.chunks.Take();
+  OrderedChunks chunks(batch.pool.size());
+  Gather(
+      input, batch,
+      [&](const Chunk& chunk, const Lane& lane) {
+        batch.Hold(chunk);
+        chunks.Add(chunk, lane);
+      },
+      [] {});
+  return chunks.Take();
 }
 
 }  // namespace weir

@@ -2,19 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/plan/one_chunk.h"
+
 namespace weir {
-namespace {
-
-class OneChunk final : public ChunkReader {
- public:
-  explicit OneChunk(Chunk chunk) : chunk_(std::move(chunk)) {}
-  std::optional<Chunk> Next() override { return std::exchange(chunk_, std::nullopt); }
-
- private:
-  std::optional<Chunk> chunk_;
-};
-
-}  // namespace
 
 BatchTable::BatchTable(Type schema)
     : relation_(std::make_shared<const Relation>(
@@ -34,11 +24,7 @@ Morsels BatchTable::Read(const ScanRequest& request) const {
   std::ranges::stable_sort(pieces, {}, &Piece::task);
 
   Morsels morsels;
-  for (const Piece* piece : pieces) {
-    Chunk wanted{.rows = piece->rows.rows};
-    for (const size_t column : request.columns) wanted.columns.push_back(piece->rows.columns[column]);
-    morsels.push_back(std::make_unique<OneChunk>(std::move(wanted)));
-  }
+  for (const Piece* piece : pieces) morsels.push_back(std::make_unique<OneChunk>(piece->rows, request));
   return morsels;
 }
 

@@ -1,23 +1,10 @@
 #include "server/cli/command_context.h"
 
-#include <sched.h>
-
-#include <algorithm>
 #include <cstring>
-#include <fstream>
+
+#include "engine/core/machine.h"
 
 namespace weir {
-
-size_t UsableCores() {
-  cpu_set_t allowed;
-  size_t cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  size_t quota = 0;
-  size_t period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
-    cores = std::min(cores, (quota + period - 1) / period);
-  }
-  return cores;
-}
 
 CommandContext::CommandContext(size_t threads) : pool_(threads > 0 ? threads : UsableCores()) {}
 

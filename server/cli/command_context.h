@@ -7,9 +7,6 @@ namespace weir {
 
 enum class ExitStatus : uint8_t { kDone = 0, kFailed = 1, kInvalid = 2 };
 
-// The cores that the process may run on, or fewer if its container has a quota.
-size_t UsableCores();
-
 // What every command works with.
 class CommandContext {
  public:

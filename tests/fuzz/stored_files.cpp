@@ -8,6 +8,7 @@
 #include "engine/clients/delta/actions.h"
 #include "engine/formats/spark_log/spark_log.h"
 #include "engine/operators/execution.h"
+#include "engine/plan/one_chunk.h"
 #include "engine/plan/optimizer.h"
 #include "engine/sql/sql.h"
 #include "sinks/file/sink_log.h"
@@ -152,22 +153,11 @@ const Samples& Logs() {
   return kSamples;
 }
 
-class OneChunk final : public ChunkReader {
- public:
-  explicit OneChunk(Chunk chunk) : chunk_(std::move(chunk)) {}
-  std::optional<Chunk> Next() override { return std::exchange(chunk_, std::nullopt); }
-
- private:
-  std::optional<Chunk> chunk_;
-};
-
 Catalog CatalogOfAStream() {
   const SampleRows rows;
   const auto read = [rows](const ScanRequest& request) {
-    Chunk wanted{.rows = rows.chunk.rows};
-    for (const size_t column : request.columns) wanted.columns.push_back(rows.chunk.columns[column]);
     Morsels morsels;
-    morsels.push_back(std::make_unique<OneChunk>(wanted));
+    morsels.push_back(std::make_unique<OneChunk>(rows.chunk, request));
     return morsels;
   };
   const PlanPtr scan = MakeScan(std::make_shared<const Relation>(Relation{"t", rows.type, true, read}));

@@ -1,5 +1,7 @@
 #include "engine/io/remote/aws_profiles.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <fstream>
 
@@ -11,8 +13,7 @@ namespace {
 constexpr std::string_view kSpace = " \t\r";
 
 std::string Trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kSpace)));
-  return std::string(text.substr(0, text.find_last_not_of(kSpace) + 1));
+  return std::string(absl::StripAsciiWhitespace({text.data(), text.size()}));
 }
 
 // Empty for another kind of section.

@@ -1,4 +1,6 @@
-#include "engine/core/machine_memory.h"
+#include "engine/core/machine.h"
+
+#include <sched.h>
 
 #include <algorithm>
 #include <fstream>
@@ -16,16 +18,29 @@ uint64_t BytesListed(const char* path, std::string_view label, uint64_t otherwis
   return otherwise;
 }
 
-// That of the process's own control group, as a container or systemd's MemoryMax sets it.
-uint64_t GroupLimit() {
+// A setting of the process's own control group, as a container or systemd makes it.
+std::ifstream GroupSetting(const std::string& name) {
   std::ifstream groups("/proc/self/cgroup");
   std::string line;
   while (std::getline(groups, line) && !line.starts_with("0::")) continue;
+  return std::ifstream(groups ? "/sys/fs/cgroup" + line.substr(3) + "/" + name : "");
+}
+
+uint64_t GroupLimit() {
   uint64_t bytes = 0;
-  return groups && std::ifstream("/sys/fs/cgroup" + line.substr(3) + "/memory.max") >> bytes ? bytes : UINT64_MAX;
+  return GroupSetting("memory.max") >> bytes ? bytes : UINT64_MAX;
 }
 
 }  // namespace
+
+size_t UsableCores() {
+  cpu_set_t allowed;
+  const size_t cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  size_t quota = 0;
+  size_t period = 0;
+  const bool has_quota = GroupSetting("cpu.max") >> quota >> period && period > 0;
+  return has_quota ? std::min(cores, (quota + period - 1) / period) : cores;
+}
 
 uint64_t TotalMemory() { return std::min(GroupLimit(), BytesListed("/proc/meminfo", "MemTotal:", UINT64_MAX)); }
 

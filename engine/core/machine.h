@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
-// Both are of the machine, or of the process's control group if that has less.
+// Each is of the machine, or of the process's control group if that has less.
 namespace weir {
 
+size_t UsableCores();
 uint64_t TotalMemory();
 uint64_t FreeMemory();
 
