@@ -99,6 +99,7 @@ Outcome Tenure::Run(const Order& order) {
               .watermark = entry.watermark,
               .cancelled = &run_.stop->cancelled(),
               .memory_limit = QueryMemoryLimit(query_.session->config),
+              .wave_bytes = query_.stream.state.budget->wave_bytes(),
               .next_task = task_ << kLaneBits};
   Outcome outcome;
   for (const auto& [index, execution] : stage.part->executions()) RunFragment(index, stage, order, batch, outcome);

@@ -20,6 +20,19 @@ namespace {
 
 constexpr int kMaxThreads = 1024;
 
+// Each batch frees and takes back much memory, and faulting it in again a page at a time costs more than the batch's
+// hashing. Huge pages apply only past each thread's first segment, so a small query stays small. Both hold tens of
+// megabytes back, which a small budget cannot spare.
+void TuneAllocator([[maybe_unused]] uint64_t state_memory) {
+#ifndef WEIR_SANITIZE
+  const bool is_ample = state_memory >= StateBudget::kDefaultBytes / 4;
+  const long keep_freed_memory_millis = is_ample ? 1000 : 25;
+  mi_option_set(mi_option_decommit_delay, keep_freed_memory_millis);
+  mi_option_set(mi_option_segment_decommit_delay, keep_freed_memory_millis);
+  mi_option_set_enabled(mi_option_large_os_pages, is_ample);
+#endif
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -47,6 +60,7 @@ class CommandLine {
       std::fputs(app_.help().c_str(), stderr);
       return ExitStatus::kInvalid;
     }
+    TuneAllocator(run_.state_memory);
     CommandContext context(threads_);
     return command_(context);
   }
@@ -173,23 +187,12 @@ class CommandLine {
   RunOptions run_;
   SqlOptions sql_;
   TrainOptions train_;
-  ServeOptions serve_{.version = WEIR_VERSION};
+  ServeOptions serve_{.version = WEIR_VERSION, .on_state_memory = TuneAllocator};
   ClientOptions client_;
   CheckpointOptions checkpoint_;
   bool schema_only_ = false;
   bool markdown_ = false;
 };
-
-// Each batch frees and takes back much memory, and faulting it in again a page at a time costs more than the batch's
-// hashing. Huge pages apply only past each thread's first segment, so a small query stays small.
-void TuneAllocator() {
-#ifndef WEIR_SANITIZE
-  constexpr long kKeepFreedMemoryMillis = 1000;
-  mi_option_set(mi_option_decommit_delay, kKeepFreedMemoryMillis);
-  mi_option_set(mi_option_segment_decommit_delay, kKeepFreedMemoryMillis);
-  mi_option_enable(mi_option_large_os_pages);
-#endif
-}
 
 }  // namespace
 }  // namespace weir
@@ -208,7 +211,6 @@ void operator delete[](void* memory, size_t /*bytes*/) noexcept { mi_free(memory
 #endif
 
 int main(int argc, char** argv) {
-  weir::TuneAllocator();
   // A closed pipe or an oversized file is then an error like any other, which stops the query in good order.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -73,24 +73,32 @@ ChangelogWriter::ChangelogWriter(FileSystem& files, std::string stem, std::strin
 }
 
 void ChangelogWriter::StartPart() {
-  part_.Clear();
   part_.AppendSized(description_);
   part_.AppendSized(parts_name_);
   part_.AppendVarint(part_sizes_.size());
+}
+
+void ChangelogWriter::StorePart() {
+  AwaitParts();
+  // Unique, since a replaced writer may still be at work on the same batch.
+  if (parts_name_.empty()) parts_name_ = fmt::format("{}.{}", LastName(stem_), UniqueName());
+  const std::string path = PartPath(stem_, parts_name_, part_sizes_.size());
+  part_sizes_.push_back(part_.size());
+  storing_ = std::async(std::launch::async, [&files = files_, path, full = std::exchange(part_, {})]() mutable {
+    WriteSealedFile(files, path, kChangelog, std::exchange(full, {}).view(), IfExists::kFail);
+  });
+  StartPart();
+}
+
+void ChangelogWriter::AwaitParts() const {
+  if (storing_.valid()) storing_.get();
 }
 
 ChangelogWriter::Place ChangelogWriter::Add(const KeyRange& range, std::string_view changes) {
   Buffer block;
   WriteBlock(range, changes, block);
   const std::lock_guard lock(mutex_);
-  if (changed_bytes_ > 0 && part_.size() + block.size() > part_bytes_) {
-    // Unique, since a replaced writer may still be at work on the same batch.
-    if (parts_name_.empty()) parts_name_ = fmt::format("{}.{}", LastName(stem_), UniqueName());
-    WriteSealedFile(files_, PartPath(stem_, parts_name_, part_sizes_.size()), kChangelog, part_.view(),
-                    IfExists::kFail);
-    part_sizes_.push_back(part_.size());
-    StartPart();
-  }
+  if (changed_bytes_ > 0 && part_.size() + block.size() > part_bytes_) StorePart();
   // Pages that are never touched cost nothing, whereas growing step by step copies.
   if (part_.size() > kPieceBytes && part_.size() < part_bytes_) part_.Room(part_bytes_ - part_.size());
   changed_bytes_ += changes.size();
@@ -105,6 +113,7 @@ void ChangelogWriter::ReadBack(const Place& place, Buffer& changes) {
     block.Append(part_.view().substr(place.offset, place.size));
     lock.unlock();
   } else {
+    if (place.part + 1 == part_sizes_.size()) AwaitParts();
     const size_t from_end = part_sizes_[place.part] - place.offset;
     lock.unlock();
     const std::unique_ptr<ReadableFile> file = files_.OpenToRead(PartPath(stem_, parts_name_, place.part));
@@ -115,6 +124,7 @@ void ChangelogWriter::ReadBack(const Place& place, Buffer& changes) {
 }
 
 void ChangelogWriter::Store(const std::string& path) {
+  AwaitParts();
   WriteSealedFile(files_, path, kChangelog, part_.view(), IfExists::kFail);
 }
 

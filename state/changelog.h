@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <mutex>
 
 #include "engine/io/file_system.h"
@@ -40,6 +41,8 @@ class ChangelogWriter {
 
  private:
   void StartPart();
+  void StorePart();
+  void AwaitParts() const;
 
   FileSystem& files_;
   std::string stem_;
@@ -50,6 +53,7 @@ class ChangelogWriter {
   std::vector<size_t> part_sizes_;  // Of the payloads of those that are stored.
   Buffer part_;
   uint64_t changed_bytes_ = 0;
+  std::shared_future<void> storing_;  // The last full part, while the next fills.
 };
 
 // Reads a changelog a part at a time, and shows its description and then its blocks, in order.

@@ -79,7 +79,10 @@ rocksdb::Options MakeOptions(rocksdb::Env* env, size_t cache_bytes) {
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   // The files come sorted, and this merges each few times.
   options.compaction_style = rocksdb::kCompactionStyleUniversal;
-  options.level0_file_num_compaction_trigger = 16;
+  options.level0_file_num_compaction_trigger = 64;  // Most hold one shard, so a key is in the range of few.
+  // Past these, a checkpoint would wait for a merge that may never be due.
+  options.level0_slowdown_writes_trigger = options.level0_stop_writes_trigger = INT32_MAX;
+  options.compaction_options_universal.min_merge_width = 8;
   options.compression = rocksdb::kNoCompression;  // Decompressing a block would be most of a lookup.
   options.max_file_opening_threads = 1;
   options.info_log_level = rocksdb::WARN_LEVEL;

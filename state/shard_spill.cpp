@@ -26,7 +26,7 @@ void StateShard::LoadMissing(KeyLists keys) {
     cached.resize(some.size());
     table_.Find(some, cached.data());
     for (size_t i = 0; i < some.size(); ++i) {
-      if (cached[i] == nullptr) missing.push_back(some[i]);
+      if (cached[i] == nullptr && spilled_keys_.MayHold(some[i].hash)) missing.push_back(some[i]);
     }
   }
   cold_lookups_ += missing.size();
@@ -38,6 +38,7 @@ bool StateShard::LoadAllIfRoom() {
   if (cold_ == nullptr || !backing_->HasRoomForShardsOf(BytesIfAllCached())) return false;
   cold_->Scan(range_, [this](const Key& key, std::string_view value) { LoadStored(key, value); });
   cold_ = nullptr;
+  spilled_keys_ = HashFilter();
   return true;
 }
 
@@ -146,6 +147,11 @@ void StateShard::TakeUnsaved(const ColdStore::WritesTaker& take) {
 void StateShard::Spill() {
   LogChanges(/*by_group=*/true);
   if (table_.size() > 0) bytes_per_row_ = memory_bytes() / table_.size();
+  constexpr size_t kCachedBytesToAFilterByte = 12;
+  if (cold_ == nullptr) spilled_keys_ = HashFilter(memory_bytes() / kCachedBytesToAFilterByte);
+  table_.VisitAll([this](std::span<char* const> records) {
+    for (char* record : records) spilled_keys_.Add(HeaderOf(record).hash);
+  });
   ColdStore& cold = backing_->ColdStoreToWrite();
   cold.Write([this](const ColdStore::WritesTaker& take) { TakeUnsaved(take); });
   DestroyPayloads();

@@ -4,6 +4,7 @@
 
 #include "state/changelog.h"
 #include "state/cold_store.h"
+#include "state/hash_filter.h"
 #include "state/payload.h"
 
 namespace weir {
@@ -64,7 +65,9 @@ class StateShard {
   int64_t rows() const { return rows_; }  // After Restore, only the sum over a table's shards is exact.
   uint64_t rows_changed() const { return rows_logged_ + changed_.size(); }  // In this batch, as is the next.
   uint64_t rows_erased() const { return rows_erased_; }
-  uint64_t memory_bytes() const { return table_.memory_bytes() + owned_bytes_ + tombstone_bytes_; }
+  uint64_t memory_bytes() const {
+    return table_.memory_bytes() + owned_bytes_ + tombstone_bytes_ + spilled_keys_.memory_bytes();
+  }
   uint64_t BytesIfAllCached() const;
   bool reads_cold_store() const { return cold_ != nullptr; }
 
@@ -148,6 +151,7 @@ class StateShard {
   std::vector<SpilledBlock> spilled_;
 
   const ColdStore* cold_ = nullptr;  // Set while it has records that are not cached.
+  HashFilter spilled_keys_;          // Spares a new key the search of each file there. A restored shard has none.
   bool has_loaded_keys_ = false;     // In Work.
   uint64_t cold_lookups_ = 0;        // Since the cache was last emptied.
   uint64_t bytes_per_row_ = 0;       // When it was.

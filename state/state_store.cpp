@@ -136,7 +136,7 @@ class StateStore::Impl final : private ShardBacking {
   // RocksDB is opened when it is first needed, which keeps a small query's start quick.
   ColdStore& ColdStoreToWrite() override {
     const std::lock_guard lock(cold_mutex_);
-    FinishSaving();  // A snapshot must get nothing newer than itself.
+    if (linking_.valid()) linking_.get();  // A snapshot must get nothing newer than itself.
     if (!cold_) {
       work_.files().Remove(work_.path() + "/db");  // What a damaged snapshot left.
       OpenColdStore();
@@ -165,7 +165,7 @@ class StateStore::Impl final : private ShardBacking {
   bool OverBudget() const { return budgeted_ > AllowedBytes(); }
 
   void StartChangelog(int64_t version) {
-    // The last batch's may still be in memory too.
+    // The one before may still be in memory too.
     const size_t part_bytes = options_.budget->changelog_bytes() / 2;
     changelog_ = std::make_shared<ChangelogWriter>(files_, Path(version, ""), description_, part_bytes);
   }
@@ -301,21 +301,22 @@ class StateStore::Impl final : private ShardBacking {
     }
     last_snapshot_ = version;
     bytes_since_snapshot_ = 0;
-    saving_ = std::async(std::launch::async, [=, this, writes = std::move(writes)]() mutable {
+    const std::string links = work_.path() + "/snapshot";
+    std::packaged_task<void()> link([this, links, writes = std::move(writes)]() mutable {
       cold_->Write([&](const ColdStore::WritesTaker& take) {
         for (ColdWrites& group : std::views::join(writes)) take(std::move(group));
       });
-      SaveSnapshot(version, std::move(snapshot));
+      work_.files().Remove(links);
+      cold_->Checkpoint(links);
+    });
+    linking_ = link.get_future();
+    saving_ = std::async(std::launch::async, [=, this, link = std::move(link), linked = linking_]() mutable {
+      link();
+      linked.get();
+      snapshot_files_.Save(links, snapshot, Path(version, kSnapshot));
+      work_.files().Remove(links);
       Trim(std::min(oldest_needed, version - 1));
     });
-  }
-
-  void SaveSnapshot(int64_t version, Snapshot snapshot) {
-    const std::string links = work_.path() + "/snapshot";
-    work_.files().Remove(links);
-    cold_->Checkpoint(links);
-    snapshot_files_.Save(links, std::move(snapshot), Path(version, kSnapshot));
-    work_.files().Remove(links);
   }
 
   // Keeps what rebuilds each version from `oldest_needed` on.
@@ -355,7 +356,8 @@ class StateStore::Impl final : private ShardBacking {
   int64_t last_snapshot_ = 0;
   uint64_t bytes_since_snapshot_ = 0;
   std::mutex budget_mutex_;
-  uint64_t budgeted_ = 0;  // What the budget was last told.
+  uint64_t budgeted_ = 0;             // What the budget was last told.
+  std::shared_future<void> linking_;  // The first step of `saving_`, after which the ColdStore may change again.
   std::future<void> saving_;
 };
 

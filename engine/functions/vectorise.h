@@ -152,7 +152,7 @@ struct Signature {
     char* out = result.mutable_values<char>();
     for (size_t row = 0, rows = result.size(); row < rows; ++row) {
       if (skip != nullptr && skip[row] != 0) continue;
-      const Out value = fn(readers[row]...);
+      Out value = fn(readers[row]...);
       if constexpr (!kIsOptional<Out>)
         StoreUnaligned(out + row * sizeof(Out), value);
       else if (value)

@@ -58,12 +58,12 @@ struct ExecutionOptions {
 };
 
 // The operators for an optimized plan.
-class Execution {
+class Execution final : public Operator {
  public:
   Execution(const PlanPtr& plan, const ExecutionOptions& options);
-  ~Execution();
+  ~Execution() override;
 
-  void Run(Batch& batch, Consumer& out);
+  void Run(Batch& batch, Consumer& out) override;
 
   // One for each time that the plan reads a watermarked source or view, as of the last Run.
   std::vector<EventTimeProgress> event_times() const;

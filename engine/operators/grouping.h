@@ -105,8 +105,12 @@ class PartialGroups {
   ~PartialGroups() { Clear(); }
 
   size_t size() const { return table_.size(); }
-  // False once nearly every row has made a group of its own.
-  bool pays() const { return rows_ < kRowsToJudge || 4 * (cleared_groups_ + size()) < 3 * rows_; }
+  // False once nearly every row has made a group of its own. Groups that own memory, such as sets, cost far more to
+  // make and to merge, and so must save far more.
+  bool pays() const {
+    const size_t groups = cleared_groups_ + size();
+    return rows_ < kRowsToJudge || (layout_.owns_memory() ? 16 * groups < rows_ : 4 * groups < 3 * rows_);
+  }
 
   void Add(const Chunk& keys, std::span<const ColumnPtr> inputs) {
     // A global aggregate has one key for all rows.

@@ -17,7 +17,10 @@ class MorselRunner {
   MorselRunner(Batch& batch, Consumer& out, bool counted) : batch_(batch), out_(out), counted_(counted) {}
 
   void Run(const NextMorsel& next) {
-    for (size_t wave = batch_.pool.size(); !out_.Satisfied(); wave = kMorselsPerWorker * batch_.pool.size()) {
+    const size_t workers = batch_.pool.size();
+    const size_t full_wave =
+        std::clamp(batch_.wave_bytes / kUsualMorselBytes, 2 * workers, kMorselsPerWorker * workers);
+    for (size_t wave = workers; !out_.Satisfied(); wave = full_wave) {
       while (active_.size() < wave) {
         std::unique_ptr<ChunkReader> reader = next();
         if (!reader) break;
@@ -32,6 +35,7 @@ class MorselRunner {
 
  private:
   static constexpr size_t kMorselsPerWorker = 16;
+  static constexpr size_t kUsualMorselBytes = size_t{1} << 20;
   // A morsel that could not be cut, such as a gzipped file, goes on in the next wave.
   static constexpr size_t kChunksPerWave = 128;
 

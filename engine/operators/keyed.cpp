@@ -6,6 +6,44 @@
 #include "state/state_store.h"
 
 namespace weir {
+namespace {
+
+Exchange::Piece Joined(std::span<Exchange::Piece> pieces) {
+  if (pieces.size() == 1) return std::move(pieces[0]);
+  Exchange::Piece joined;
+  size_t key_bytes = 0;
+  for (const Exchange::Piece& piece : pieces) key_bytes += piece.key_bytes.size();
+  char* to = joined.key_bytes.Extend(key_bytes);
+  std::vector<Chunk> chunks;
+  for (Exchange::Piece& piece : pieces) {
+    for (const Key& key : piece.keys) {
+      joined.keys.push_back({to, key.size, key.hash});
+      to = CopyBytes(to, key.bytes());
+    }
+    chunks.push_back(std::move(piece.rows));
+  }
+  std::vector<Field> fields;
+  for (const ColumnPtr& column : chunks[0].columns) fields.push_back({"", column->type()});
+  joined.rows = Concatenate(Type::Struct(std::move(fields)), chunks);
+  return joined;
+}
+
+// Each exchange divides its chunks again, so without this a chain of operators would soon work on a few rows at a time.
+std::vector<Exchange::Piece> JoinSmallPieces(std::vector<Exchange::Piece> pieces) {
+  constexpr size_t kSmallRows = kChunkRows / 10;
+  constexpr size_t kEnoughRows = kChunkRows / 2;
+  std::vector<Exchange::Piece> joined;
+  for (size_t first = 0, end = 0; first < pieces.size(); first = end) {
+    size_t rows = 0;
+    while (end < pieces.size() && pieces[end].keys.size() < kSmallRows && rows < kEnoughRows)
+      rows += pieces[end++].keys.size();
+    end = std::max(end, first + 1);
+    joined.push_back(Joined(std::span(pieces).subspan(first, end - first)));
+  }
+  return joined;
+}
+
+}  // namespace
 
 Type TypesOf(std::span<const ExprPtr> exprs) {
   std::vector<Field> fields;
@@ -173,7 +211,7 @@ void Exchange::Drain(Batch& batch, Consumer& out, const Handler& handle) {
   bool used = false;
   for (size_t worker = 0; worker < scratch_.size(); ++worker) used |= std::exchange(scratch_[worker].used, false);
   batch.RunTasks(used ? pieces_.size() : 0, out, [&](size_t index, Lane& lane) {
-    const std::vector<Piece> pieces = pieces_[index].Take();
+    const std::vector<Piece> pieces = JoinSmallPieces(pieces_[index].Take());
     if (pieces.empty()) return;
     std::vector<std::span<const Key>> keys;
     for (const Piece& piece : pieces) keys.emplace_back(piece.keys);

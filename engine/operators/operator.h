@@ -40,6 +40,7 @@ struct Batch {
   int64_t watermark = kNoWatermark;
   const std::atomic<bool>* cancelled = nullptr;  // Once it is true, the batch soon throws QUERY_CANCELLED.
   uint64_t memory_limit = UINT64_MAX;            // On what operators hold that cannot go to disk.
+  uint64_t wave_bytes = UINT64_MAX;              // About how much input may be read between two barriers.
 
   std::atomic<uint64_t> input_rows = 0;  // Of streams, or of tables in a batch query. Other threads may watch it.
   std::atomic<uint64_t> late_rows = 0;

@@ -48,6 +48,17 @@ class StoredRow {
 // A key's payload is a list of rows for each side.
 Buffer& ListOf(const char* payload, size_t side) { return reinterpret_cast<Buffer*>(const_cast<char*>(payload))[side]; }
 
+// For a loop that has come to `records[at]`: the start of a later record's lists, and their ends, where rows are added.
+[[gnu::always_inline]] inline void PrefetchLists(std::span<char* const> records, size_t at) {
+  constexpr size_t kLookAhead = 8;
+  if (at + kLookAhead >= records.size()) return;
+  for (const size_t side : {0, 1}) {
+    const Buffer& list = ListOf(records[at + kLookAhead], side);
+    __builtin_prefetch(list.data());
+    __builtin_prefetch(list.data() + list.size());
+  }
+}
+
 class RowLists final : public Payload {
  public:
   RowLists() : Payload(2 * sizeof(Buffer), true) {}
@@ -169,8 +180,10 @@ class StreamJoin final : public Operator {
       rows_ = ColumnsOf(piece.rows, 0, width);
       shard_.Fetch(piece.keys, records_);
       matched_.assign(rows_.rows, false);
+      const bool* unmatchable = piece.rows.columns[width + 1]->values<bool>();
       for (size_t row = 0; row < rows_.rows; ++row) {
-        if (!piece.rows.columns[width + 1]->Get<bool>(row)) Meet(row);
+        PrefetchLists(records_, row);
+        if (!unmatchable[row]) Meet(row);
       }
       MatchCandidates();
       Store(*piece.rows.columns[width]);
@@ -307,7 +320,9 @@ class StreamJoin final : public Operator {
       }
       Pad(side, DecodeRows(side.type, unmatched), out, lane);
     }
-    for (char* record : records) {
+    for (size_t i = 0; i < records.size(); ++i) {
+      PrefetchLists(records, i);
+      char* record = records[i];
       std::optional<int64_t> soonest;
       for (const size_t side : {0, 1}) {
         Buffer& list = ListOf(record, side);
@@ -316,7 +331,7 @@ class StreamJoin final : public Operator {
           if (row.deadline() <= watermark) return;
           soonest = std::min(soonest.value_or(kNever), row.deadline());
           const std::string_view bytes = row.bytes();
-          std::memmove(list.data() + kept, bytes.data(), bytes.size());
+          if (bytes.data() != list.data() + kept) std::memmove(list.data() + kept, bytes.data(), bytes.size());
           kept += bytes.size();
         });
         list.Truncate(kept);

@@ -4,6 +4,7 @@
 
 #include "engine/core/row_size.h"
 #include "engine/operators/memory_limit.h"
+#include "engine/operators/relay.h"
 #include "engine/stream/other_stages.h"
 #include "engine/stream/user_programs.h"
 
@@ -19,7 +20,10 @@ void Pipeline::StagedRows::Push(const Chunk& chunk, const Lane& lane) {
 }
 
 Pipeline::Pipeline(QueryDefinition& query, size_t workers, StateStore* state)
-    : query_(query), workers_(workers), execution_(query.plan, MakeOptions(state)) {}
+    : query_(query),
+      workers_(workers),
+      memory_limit_(QueryMemoryLimit(query.session->config)),
+      execution_(query.plan, MakeOptions(state)) {}
 
 ExecutionOptions Pipeline::MakeOptions(StateStore* state) {
   ExecutionOptions options{.mode = query_.mode,
@@ -42,7 +46,8 @@ void Pipeline::Open(SinkContext context, const NamedNumbers& side_outputs) {
 }
 
 void Pipeline::Stage(Batch& batch) {
-  batch.memory_limit = QueryMemoryLimit(query_.session->config);
+  batch.memory_limit = memory_limit_;
+  batch.wave_bytes = query_.stream.state.budget->wave_bytes();
   if (batch.opens()) staged_.emplace(batch.id, query_);
   if (query_.for_each_batch) {
     RunForEachBatch(batch, *query_.for_each_batch);
@@ -54,16 +59,13 @@ void Pipeline::Stage(Batch& batch) {
 
 void Pipeline::RunForEachBatch(Batch& batch, ForEachBatch& step) {
   step.table->Reset(workers_);
-  struct Holder final : Consumer {
-    Holder(Batch& batch, BatchTable& table) : batch(batch), table(table) {}
-    void Push(const Chunk& chunk, const Lane& lane) override {
-      batch.Hold(chunk);
-      table.Push(chunk, lane);
-    }
-    Batch& batch;
-    BatchTable& table;
-  } holder(batch, *step.table);
-  execution_.Run(batch, holder);
+  Gather(
+      execution_, batch,
+      [&](const Chunk& chunk, const Lane& lane) {
+        batch.Hold(chunk);
+        step.table->Push(chunk, lane);
+      },
+      [] {});
   // New operators each time, as nothing of one batch's query may reach the next.
   Batch inner{.pool = batch.pool,
               .id = batch.id,

@@ -40,6 +40,7 @@ class Pipeline {
 
   QueryDefinition& query_;
   size_t workers_;
+  uint64_t memory_limit_;
   std::vector<StateView> state_views_;
   Execution execution_;
   std::optional<StagedRows> staged_;

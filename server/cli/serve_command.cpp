@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "engine/core/machine.h"
 #include "server/api/api.h"
 #include "server/cli/stop_signals.h"
 
@@ -65,6 +66,7 @@ ExitStatus ServeCommand(const ServeOptions& options, CommandContext& context) {
   if (!context.Attempt([&] { config = ReadDaemonConfig(options.config, context.variables()); }))
     return ExitStatus::kInvalid;
   if (config.threads == 0) config.threads = UsableCores();
+  options.on_state_memory(config.state_memory);
   try {
     Serve(config, options.version);
     return ExitStatus::kDone;

@@ -49,7 +49,14 @@ void KeySet::Clear() {
 
 void KeySet::Save(Buffer& out) const {
   out.AppendVarint(size());
-  for (size_t i = 0; i < size(); ++i) out.AppendSized((*this)[i]);
+  char* to = out.Room(bytes_.size() + size() * kMaxVarintBytes);
+  const char* bytes = bytes_.data();
+  uint32_t start = 0;
+  for (const uint32_t end : ends_) {
+    to = CopyBytes(WriteVarint(to, end - start), {bytes + start, end - start});
+    start = end;
+  }
+  out.AdvanceTo(to);
 }
 
 void KeySet::Load(ByteReader& in) {
