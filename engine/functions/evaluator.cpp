@@ -323,7 +323,15 @@ class Evaluator::Frame {
     return taken;
   }
 
+  static bool AreAllTrue(const Column& truths) {
+    const size_t stored = truths.is_constant() ? 1 : truths.size();
+    return std::memchr(truths.values<bool>(), 0, stored) == nullptr &&
+           (truths.nulls() == nullptr || std::all_of(truths.nulls(), truths.nulls() + stored, std::logical_not()));
+  }
+
   ColumnPtr Case(const Step& step) {
+    if (step.args.size() > 1 && rows_ > 0 && AreAllTrue(*Get(step.args[0])))
+      return Retype(Get(step.args[1]), step.expr->type);
     Branches branches(rows_);
     Selection open = AllRows(rows_);
     for (size_t i = 0; i + 1 < step.args.size() && !open.empty(); i += 2) {

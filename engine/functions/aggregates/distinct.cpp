@@ -17,17 +17,12 @@ class Distinct final : public BoxOwner<KeySet> {
   void Update(States states, std::span<const ColumnPtr> args) const override {
     EncodedRows keys;
     keys.Encode(args, states.size(), Encoding::kKey);
-    Selection rows;
-    std::vector<char*> records;
-    std::vector<uint32_t> hashes(states.size());
-    for (size_t row = 0; row < states.size(); ++row) hashes[row] = KeySet::Hash(keys[row]);
-    for (size_t row = 0; row < states.size(); ++row) {
-      if (row + kLookAhead < states.size()) Open(states, row + kLookAhead).Prefetch(hashes[row + kLookAhead]);
-      if (!Open(states, row).Insert(keys[row], hashes[row]).is_new) continue;
-      rows.push_back(row);
-      records.push_back(states.records[row]);
-    }
+    std::vector<KeySet*> sets(states.size());
+    for (size_t row = 0; row < sets.size(); ++row) sets[row] = &Open(states, row);
+    const Selection rows = KeySet::InsertEach(keys, sets);
     if (rows.empty()) return;
+    std::vector<char*> records;
+    for (const RowIndex row : rows) records.push_back(states.records[row]);
     const Chunk fresh = Take(Chunk{{args.begin(), args.end()}, states.size()}, rows);
     inner_->Update({records, states.offset + kInnerOffset}, fresh.columns);
   }
@@ -76,7 +71,6 @@ class Distinct final : public BoxOwner<KeySet> {
 
  private:
   static constexpr size_t kInnerOffset = sizeof(void*);
-  static constexpr size_t kLookAhead = 16;
 
   std::shared_ptr<const Aggregator> inner_;
   Type arguments_;

@@ -20,6 +20,18 @@ bool Beats(T challenger, T holder) {
   return kKeep == Keep::kLeast ? SqlLess(challenger, holder) : SqlLess(holder, challenger);
 }
 
+// The first bytes mostly decide, with no call.
+template <Keep kKeep>
+[[gnu::always_inline]] inline bool BytesBeat(std::string_view challenger, std::string_view holder) {
+  const size_t common = std::min(challenger.size(), holder.size());
+  const auto start = [common](std::string_view bytes) -> uint64_t {
+    if (common >= sizeof(uint64_t)) return __builtin_bswap64(LoadUnaligned<uint64_t>(bytes.data()));
+    return common > 0 ? static_cast<uint8_t>(bytes[0]) : 0;
+  };
+  return start(challenger) != start(holder) ? Beats<kKeep>(start(challenger), start(holder))
+                                            : Beats<kKeep>(challenger, holder);
+}
+
 template <class T, Keep kKeep>
 struct [[gnu::packed, gnu::aligned(8)]] Extreme {
   T best;
@@ -170,12 +182,7 @@ class ExtremeString final : public HoldingAggregator<1> {
     });
   }
   static void Offer(HeldBytes& best, std::string_view text) {
-    if (!best.has_value() || TextBeats(text, best.view())) best.Assign(text);
-  }
-  // The first byte mostly decides, with no call.
-  static bool TextBeats(std::string_view text, std::string_view best) {
-    if (text.empty() || best.empty() || text[0] == best[0]) return Beats<kKeep>(text, best);
-    return Beats<kKeep, uint8_t>(text[0], best[0]);
+    if (!best.has_value() || BytesBeat<kKeep>(text, best.view())) best.Assign(text);
   }
   void AppendResult(std::string_view held, Column& out) const override { out.Append(out.arena().Copy(held)); }
 };
@@ -187,29 +194,37 @@ class ExtremeBy final : public HoldingAggregator<2> {
   void Update(States states, std::span<const ColumnPtr> args) const override {
     const Column& order = *args.back();
     const OrderKeyWriter write_key = OrderKeyWriterFor(order.type());
-    EncodedRows values;
-    values.Encode(args.first(1), states.size(), Encoding::kExact);
-    Buffer key;
+    Buffer keys;
+    keys.Room(states.size() * (1 + order.type().width()));
+    std::vector<size_t> ends(states.size() + 1);
     for (size_t row = 0; row < states.size(); ++row) {
-      if (order.IsNull(row)) continue;
-      key.Clear();
-      write_key(order, row, key);
-      Offer(states.at<State>(row), values[row], key.view());
+      if (!order.IsNull(row)) write_key(order, row, keys);
+      ends[row + 1] = keys.size();
     }
+    Selection winners;  // Only their values are encoded.
+    for (RowIndex row = 0; row < states.size(); ++row) {
+      const std::string_view key(keys.data() + ends[row], ends[row + 1] - ends[row]);
+      if (!order.IsNull(row) && Wins(states.at<State>(row), key)) winners.push_back(row);
+    }
+    const ColumnPtr won = Take(args[0], winners);
+    EncodedRows values;
+    values.Encode({&won, 1}, winners.size(), Encoding::kExact);
+    for (size_t i = 0; i < winners.size(); ++i) states.at<State>(winners[i])[0].Assign(values[i]);
   }
   void Merge(States targets, States sources) const override {
     for (size_t i = 0; i < targets.size(); ++i) {
       const auto& [value, key] = sources.at<State>(i);
-      if (key.has_value()) Offer(targets.at<State>(i), value.view(), key.view());
+      if (key.has_value() && Wins(targets.at<State>(i), key.view())) targets.at<State>(i)[0].Assign(value.view());
     }
   }
 
  private:
-  static void Offer(State& state, std::string_view value, std::string_view key) {
-    auto& [best_value, best_key] = state;
-    if (best_key.has_value() && Beats<kKeep>(best_key.view(), key)) return;
-    best_value.Assign(value);
-    best_key.Assign(key);
+  // Keeps the key if it does, and the caller must then set the value.
+  [[gnu::always_inline]] static bool Wins(State& state, std::string_view key) {
+    HeldBytes& best = state[1];
+    if (best.has_value() && BytesBeat<kKeep>(best.view(), key)) return false;
+    best.Assign(key);
+    return true;
   }
 };
 

@@ -15,9 +15,11 @@ void WriteOrdered(T value, Buffer& out) {
   bytes[0] = static_cast<char>(bytes[0] ^ 0x80);
 }
 
+void WriteOrdered(int64_t value, Buffer& out) { out.AppendFixed(__builtin_bswap64(value ^ INT64_MIN)); }
+
 void WriteOrdered(double value, Buffer& out) {
   const int64_t bits = std::isnan(value) ? INT64_MAX : std::bit_cast<int64_t>(value + 0.0);
-  WriteOrdered(bits < 0 ? bits ^ INT64_MAX : bits, out);
+  WriteOrdered(bits ^ (bits >> 63 & INT64_MAX), out);  // A negative one is inverted.
 }
 
 void WriteOrdered(float value, Buffer& out) { WriteOrdered(double{value}, out); }
@@ -53,7 +55,7 @@ void WriteStruct(const Column& column, size_t row, Buffer& out) {
 }
 
 template <OrderKeyWriter kWriteValue>
-void WriteNullable(const Column& column, size_t row, Buffer& out) {
+[[gnu::flatten]] void WriteNullable(const Column& column, size_t row, Buffer& out) {
   if (column.IsNull(row)) return out.Append('\0');
   out.Append('\1');
   kWriteValue(column, row, out);

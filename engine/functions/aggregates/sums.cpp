@@ -179,6 +179,13 @@ BoundAggregate BindPairCount(Call& call) {
   return BindCount(call);
 }
 
+// The first argument, a number, or null where either is.
+ColumnPtr FirstOfPairs(const KernelInput& in) {
+  const MutableColumnPtr result = NullPropagatingResult(in);
+  CopyBytes(result->mutable_values<char>(), {Flatten(in.args[0])->values<char>(), in.rows * in.type.width()});
+  return result;
+}
+
 // The average of one argument over the rows that have both.
 template <size_t kAveraged>
 BoundAggregate BindPairAverage(Call& call) {
@@ -186,7 +193,7 @@ BoundAggregate BindPairAverage(Call& call) {
     if (!call.type(i).IsNumeric()) call.Expect(i, TypeId::kDouble);
   }
   const ExprPtr value = call.args[kAveraged];
-  call.args = {MakeCase({call.Invoke("isnotnull", {call.args[1 - kAveraged]}), value, NullLiteral(value->type)})};
+  call.args = {MakeCall("paired", value->type, {value, call.args[1 - kAveraged]}, FirstOfPairs)};
   return BindAverage<OnError::kFail>(call);
 }
 

@@ -9,13 +9,39 @@ namespace weir {
 namespace {
 
 constexpr size_t kMaxKeysWithoutTable = 8;
+constexpr size_t kMaxKeys = (size_t{1} << 30) - 1;
+
+// 1 for the encoding of a value of four bytes, 2 for that of a BIGINT which fits in as many, and 0 for any other key.
+inline uint32_t ShortFormOf(std::string_view key) {
+  if (key.size() == 1 + sizeof(uint32_t)) return key[0] == 1 ? 1 : 0;
+  return key.size() == 1 + sizeof(uint64_t) && key[0] == 1 && LoadUnaligned<uint32_t>(key.data() + 5) == 0 ? 2 : 0;
+}
+
+inline uint32_t Hash(std::string_view key) {
+  if (ShortFormOf(key) == 0) return static_cast<uint32_t>(XXH3_64bits(key.data(), key.size()));
+  // Each step can be undone, so no two keys of a form have one hash.
+  uint32_t hash = LoadUnaligned<uint32_t>(key.data() + 1) * 0x9E3779B1U;
+  hash = (hash ^ hash >> 16) * 0x85EBCA6BU;
+  return hash ^ hash >> 16;
+}
 
 }  // namespace
 
-uint32_t KeySet::Hash(std::string_view key) { return static_cast<uint32_t>(XXH3_64bits(key.data(), key.size())); }
-
 KeySet::Place KeySet::Insert(std::string_view key) {
   return Insert(key, size() < kMaxKeysWithoutTable ? 0 : Hash(key));
+}
+
+[[gnu::flatten]] Selection KeySet::InsertEach(const EncodedRows& keys, std::span<KeySet* const> sets) {
+  constexpr size_t kLookAhead = 16;
+  std::vector<uint32_t> hashes(sets.size());
+  for (size_t i = 0; i < sets.size(); ++i) hashes[i] = Hash(keys[i]);
+  Selection added;
+  for (RowIndex i = 0; i < sets.size(); ++i) {
+    if (const size_t later = i + kLookAhead; later < sets.size() && !sets[later]->slots_.empty())
+      __builtin_prefetch(&sets[later]->slots_[hashes[later] & (sets[later]->slots_.size() - 1)]);
+    if (sets[i]->Insert(keys[i], hashes[i]).is_new) added.push_back(i);
+  }
+  return added;
 }
 
 KeySet::Place KeySet::Insert(std::string_view key, uint32_t hash) {
@@ -26,14 +52,14 @@ KeySet::Place KeySet::Insert(std::string_view key, uint32_t hash) {
   if (size() * 2 >= slots_.size()) Grow();
   Slot& slot = slots_[Probe(key, hash)];
   const bool is_new = slot.index_plus_one == 0;
-  if (is_new) slot = {hash, Append(key) + 1};
-  return {slot.index_plus_one - 1, is_new};
+  if (is_new) slot = {hash, Append(key) + 1, ShortFormOf(key)};
+  return {slot.index_plus_one - 1U, is_new};
 }
 
 std::optional<uint32_t> KeySet::Find(std::string_view key) const {
   if (!slots_.empty()) {
     const Slot slot = slots_[Probe(key, Hash(key))];
-    return slot.index_plus_one != 0 ? std::optional(slot.index_plus_one - 1) : std::nullopt;
+    return slot.index_plus_one != 0 ? std::optional(slot.index_plus_one - 1U) : std::nullopt;
   }
   for (uint32_t i = 0; i < size(); ++i) {
     if (SameBytes((*this)[i], key)) return i;
@@ -70,12 +96,15 @@ inline size_t KeySet::Probe(std::string_view key, uint32_t hash) const {
   const size_t taken = static_cast<size_t>(own.hash != hash) & static_cast<size_t>(own.index_plus_one != 0);
   for (size_t at = (hash + taken) & mask;; at = (at + 1) & mask) {
     const Slot slot = slots_[at];
-    if (slot.index_plus_one == 0 || (slot.hash == hash && SameBytes((*this)[slot.index_plus_one - 1], key))) return at;
+    if (slot.index_plus_one == 0) return at;
+    if (slot.hash != hash) continue;
+    if (slot.short_form != 0 ? slot.short_form == ShortFormOf(key) : SameBytes((*this)[slot.index_plus_one - 1], key))
+      return at;
   }
 }
 
-uint32_t KeySet::Append(std::string_view key) {
-  if (bytes_.size() + key.size() > UINT32_MAX) {
+[[gnu::noinline]] uint32_t KeySet::Append(std::string_view key) {
+  if (bytes_.size() + key.size() > UINT32_MAX || size() == kMaxKeys) {
     Fail("COLLECTION_SIZE_LIMIT_EXCEEDED", "the different values of one group are over the limit of 4 GB",
          "group by more columns, or use an approximate aggregate");
   }
@@ -84,11 +113,11 @@ uint32_t KeySet::Append(std::string_view key) {
   return size() - 1;
 }
 
-void KeySet::Grow() {
+[[gnu::noinline]] void KeySet::Grow() {
   std::vector<Slot> old =
       std::exchange(slots_, std::vector<Slot>(std::max(slots_.size() * 2, kMaxKeysWithoutTable * 4)));
   if (old.empty()) {
-    for (uint32_t i = 0; i < size(); ++i) old.push_back({Hash((*this)[i]), i + 1});
+    for (uint32_t i = 0; i < size(); ++i) old.push_back({Hash((*this)[i]), i + 1, ShortFormOf((*this)[i])});
   }
   const size_t mask = slots_.size() - 1;
   for (const Slot slot : old) {

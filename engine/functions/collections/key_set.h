@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/core/buffer.h"
+#include "engine/core/row_codec.h"
 
 namespace weir {
 
@@ -22,12 +22,8 @@ class KeySet {
   }
 
   Place Insert(std::string_view key);
-  // For many keys: hash them all, and fetch each one's slot a little ahead of inserting it.
-  static uint32_t Hash(std::string_view key);
-  [[gnu::always_inline]] void Prefetch(uint32_t hash) const {  // GCC would drop the call as having no effect.
-    if (!slots_.empty()) __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
-  }
-  Place Insert(std::string_view key, uint32_t hash);
+  // Puts each key in the set at its position, and returns the positions of those that were new.
+  static Selection InsertEach(const EncodedRows& keys, std::span<KeySet* const> sets);
   std::optional<uint32_t> Find(std::string_view key) const;
   void Clear();
 
@@ -40,9 +36,11 @@ class KeySet {
  private:
   struct Slot {
     uint32_t hash = 0;
-    uint32_t index_plus_one = 0;
+    uint32_t index_plus_one : 30 = 0;
+    uint32_t short_form : 2 = 0;  // Unless this is 0, the hash tells the key, which then need not be read.
   };
 
+  Place Insert(std::string_view key, uint32_t hash);
   // The slot that holds `key`, or the free one where it belongs.
   size_t Probe(std::string_view key, uint32_t hash) const;
   uint32_t Append(std::string_view key);

@@ -96,7 +96,7 @@ ExprPtr StoredCount(const ExprPtr& interval) {
 
 ExprPtr BindSignum(Call& call) {
   if (call.type(0).IsAnsiInterval()) call.args[0] = StoredCount(call.args[0]);
-  return OfDouble([](double x) { return x > 0 ? 1 : x < 0 ? -1 : x; })(call);
+  return OfDouble([](double x) { return std::abs(x) > 0 ? std::copysign(1.0, x) : x; })(call);
 }
 
 std::optional<int64_t> WidthBucket(double value, double first, double last, int64_t buckets) {

@@ -550,3 +550,11 @@
 - name: error-trailing-comma
   query: *shop
   sql: SELECT id, FROM orders WHERE
+
+# Paths that only many rows take
+- name: distinct-values-that-share-their-low-bytes
+  sql: |
+    SELECT count(DISTINCT id % 50 + shiftleft(id % 3, 32)) AS a, count(DISTINCT int(id % 70) - 9) AS b,
+           count(DISTINCT id % 40 = 0, smallint(id % 40)) AS c, size(collect_set(lpad(id % 90, int(4 + id % 2 * 4), '0'))) AS d,
+           min_by(id, double(id % 1000 - 500) * (id % 7 - 3) + id / 1e6) AS e, sum(CASE WHEN id < 4000 THEN 1 ELSE 2.5 END) AS f
+    FROM range(5000)
