@@ -79,10 +79,9 @@ rocksdb::Options MakeOptions(rocksdb::Env* env, size_t cache_bytes) {
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   // The files come sorted, and this merges each few times.
   options.compaction_style = rocksdb::kCompactionStyleUniversal;
-  options.level0_file_num_compaction_trigger = 64;  // Most hold one shard, so a key is in the range of few.
+  options.level0_file_num_compaction_trigger = 16;
   // Past these, a checkpoint would wait for a merge that may never be due.
   options.level0_slowdown_writes_trigger = options.level0_stop_writes_trigger = INT32_MAX;
-  options.compaction_options_universal.min_merge_width = 8;
   options.compression = rocksdb::kNoCompression;  // Decompressing a block would be most of a lookup.
   options.max_file_opening_threads = 1;
   options.info_log_level = rocksdb::WARN_LEVEL;
@@ -112,6 +111,14 @@ struct ColdStore::Database {
     if (read_failed) Check(rocksdb::Status::IOError("one of its files could not be read"));
   }
 
+  // A file of one shard is searched for few of the keys, so many more such files may wait to be merged.
+  void AllowForSpills() {
+    if (has_spills.exchange(true)) return;
+    Check(db->SetOptions(
+        {{"level0_file_num_compaction_trigger", "64"}, {"compaction_options_universal", "{min_merge_width=8}"}}));
+  }
+
+  std::atomic<bool> has_spills = false;
   std::atomic<bool> read_failed = false;
   std::unique_ptr<rocksdb::Env> env;
   rocksdb::Options options;
@@ -218,7 +225,9 @@ void ColdStore::Write(const std::function<void(const WritesTaker&)>& produce) {
   const auto in_order = [](const ColdWrites::Write& a, const ColdWrites::Write& b) {
     return a.order != b.order ? a.order < b.order : a.key < b.key;
   };
+  size_t groups = 0;
   produce([&](ColdWrites writes) {
+    ++groups;
     if (const auto [first, end] = writes.forgotten_; first < end) {
       database_->Iterate(Bound(writes.table_, writes.group_, 'd', first), Bound(writes.table_, writes.group_, 'd', end),
                          [&](std::string_view entry, std::string_view) {
@@ -233,6 +242,7 @@ void ColdStore::Write(const std::function<void(const WritesTaker&)>& produce) {
       Check(write.value.empty() ? file().Delete(write.key) : file().Put(write.key, write.value));
   });
   if (!is_open) return;
+  if (groups < kKeyGroups) database_->AllowForSpills();
   Check(writer.Finish());
   rocksdb::IngestExternalFileOptions ingest;
   ingest.move_files = true;

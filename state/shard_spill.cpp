@@ -146,7 +146,7 @@ void StateShard::TakeUnsaved(const ColdStore::WritesTaker& take) {
 
 void StateShard::Spill() {
   LogChanges(/*by_group=*/true);
-  if (table_.size() > 0) bytes_per_row_ = memory_bytes() / table_.size();
+  if (table_.size() > 0) bytes_per_row_ = (memory_bytes() - spilled_keys_.memory_bytes()) / table_.size();
   constexpr size_t kCachedBytesToAFilterByte = 12;
   if (cold_ == nullptr) spilled_keys_ = HashFilter(memory_bytes() / kCachedBytesToAFilterByte);
   table_.VisitAll([this](std::span<char* const> records) {
