@@ -48,17 +48,6 @@ class StoredRow {
 // A key's payload is a list of rows for each side.
 Buffer& ListOf(const char* payload, size_t side) { return reinterpret_cast<Buffer*>(const_cast<char*>(payload))[side]; }
 
-// For a loop that has come to `records[at]`: the start of a later record's lists, and their ends, where rows are added.
-[[gnu::always_inline]] inline void PrefetchLists(std::span<char* const> records, size_t at) {
-  constexpr size_t kLookAhead = 8;
-  if (at + kLookAhead >= records.size()) return;
-  for (const size_t side : {0, 1}) {
-    const Buffer& list = ListOf(records[at + kLookAhead], side);
-    __builtin_prefetch(list.data());
-    __builtin_prefetch(list.data() + list.size());
-  }
-}
-
 class RowLists final : public Payload {
  public:
   RowLists() : Payload(2 * sizeof(Buffer), true) {}
@@ -182,7 +171,6 @@ class StreamJoin final : public Operator {
       matched_.assign(rows_.rows, false);
       const bool* unmatchable = piece.rows.columns[width + 1]->values<bool>();
       for (size_t row = 0; row < rows_.rows; ++row) {
-        PrefetchLists(records_, row);
         if (!unmatchable[row]) Meet(row);
       }
       MatchCandidates();
@@ -320,9 +308,7 @@ class StreamJoin final : public Operator {
       }
       Pad(side, DecodeRows(side.type, unmatched), out, lane);
     }
-    for (size_t i = 0; i < records.size(); ++i) {
-      PrefetchLists(records, i);
-      char* record = records[i];
+    for (char* record : records) {
       std::optional<int64_t> soonest;
       for (const size_t side : {0, 1}) {
         Buffer& list = ListOf(record, side);
