@@ -29,11 +29,10 @@ kafka::Settings CourierSettings(kafka::Settings settings) {
                              std::move(settings));
 }
 
-Error SendingError(rd_kafka_t* producer, std::string_view topic, rd_kafka_resp_err_t code) {
+Error SendingError(kafka::Client& producer, std::string_view topic, rd_kafka_resp_err_t code) {
   // Once the producer has given up, its records' own errors only say that they were dropped.
-  std::array<char, 512> fatal{};
-  const char* cause = code != 0 ? rd_kafka_err2str(code) : "the broker did not say where a record lies";
-  if (rd_kafka_fatal_error(producer, fatal.data(), fatal.size()) != 0) cause = fatal.data();
+  auto [fatal, cause] = producer.FatalError();
+  if (fatal == 0) cause = code != 0 ? rd_kafka_err2str(code) : "the broker did not say where a record lies";
   const bool lasts = code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
                      code == RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED ||
                      code == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE;
@@ -90,7 +89,7 @@ void Courier::Send(const kafka::TopicPartition& to, uint64_t sender, std::string
     for (kafka::Wait wait(run); rd_kafka_produce(topic, to.partition, RD_KAFKA_MSG_F_COPY, packed.data() + first, size,
                                                  key.data(), key.size(), held.get()) != 0;) {
       const rd_kafka_resp_err_t code = rd_kafka_last_error();
-      if (code != RD_KAFKA_RESP_ERR__QUEUE_FULL) throw SendingError(client_.handle(), to.topic, code);
+      if (code != RD_KAFKA_RESP_ERR__QUEUE_FULL) throw SendingError(client_, to.topic, code);
       std::this_thread::sleep_for(2ms);
       wait.Continue(client_.Trouble());
     }
@@ -104,7 +103,7 @@ void Courier::OnDelivery(rd_kafka_event_t* event) {
     Receipt& receipt = **held;
     const std::lock_guard lock(receipt.mutex_);
     if (message->err != 0 || message->offset < 0) {
-      receipt.failure_ = SendingError(client_.handle(), rd_kafka_topic_name(message->rkt), message->err);
+      receipt.failure_ = SendingError(client_, rd_kafka_topic_name(message->rkt), message->err);
     } else {
       const bool is_last = (static_cast<const char*>(message->key)[sizeof(uint64_t)] & kIsLast) != 0;
       receipt.shipment_.spans[message->partition].Add({message->offset, message->offset + 1, is_last ? 1U : 0U});

@@ -1,6 +1,5 @@
 #include "sinks/kafka/producer.h"
 
-#include <array>
 #include <future>
 #include <thread>
 
@@ -248,9 +247,8 @@ void Producer::ThrowIfFailed() {
 
 void Producer::Throw(Failure failure) {
   const std::lock_guard lock(topics_mutex_);
-  std::array<char, 512> text{};
-  if (const rd_kafka_resp_err_t fatal = rd_kafka_fatal_error(client_.handle(), text.data(), text.size())) {
-    failure = {fatal, text.data()};
+  if (const auto [code, text] = client_.FatalError(); code != 0) {
+    failure = {code, text};
   } else if (transactional_ &&
              (failure.code == RD_KAFKA_RESP_ERR__PURGE_QUEUE || failure.code == RD_KAFKA_RESP_ERR__STATE)) {
     // These only follow from what spoiled the transaction, which any call about it gives.

@@ -129,6 +129,12 @@ void Client::Connect(std::string_view topic, const ConnectorContext& run) {
   }
 }
 
+std::pair<rd_kafka_resp_err_t, std::string> Client::FatalError() {
+  std::array<char, 512> text{};
+  const rd_kafka_resp_err_t code = rd_kafka_fatal_error(handle_, text.data(), text.size());
+  return {code, text.data()};
+}
+
 std::string Client::Trouble() {
   const Failure failure = last_failure();
   const bool is_recent = !failure.text.empty() && std::chrono::steady_clock::now() - failure.when < 1min;

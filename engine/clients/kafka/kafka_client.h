@@ -45,6 +45,8 @@ class Client {
   // topic, or about all if that is empty.
   void Connect(std::string_view topic, const ConnectorContext& run);
   Failure last_failure();
+  // Why the library has given up on this client for good. The code is 0 if it has not.
+  std::pair<rd_kafka_resp_err_t, std::string> FatalError();
   // For Wait: the brokers, and what went wrong with them lately.
   std::string Trouble();
   // An error at these brokers.
