@@ -28,7 +28,7 @@ class SideOutput {
 
   const std::string& key() const { return key_; }
   // From any thread.
-  void Append(const Chunk& rows, uint64_t task);
+  virtual void Append(const Chunk& rows, uint64_t task);
   // Before Open: sends the rows to `sink` in place of its own.
   void Divert(std::unique_ptr<Sink> sink) { sink_ = std::move(sink); }
 

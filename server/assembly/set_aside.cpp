@@ -8,7 +8,7 @@ namespace weir {
 namespace {
 
 uint64_t Hash(std::string_view text, uint64_t seed = 0) { return XXH3_64bits_withSeed(text.data(), text.size(), seed); }
-uint64_t Hash(const BadRecord& record) { return Hash(record.record, Hash(record.place)); }
+uint64_t RecordHash(std::string_view place, std::string_view record) { return Hash(record, Hash(place)); }
 
 ColumnPtr TextValue(std::string_view text) {
   return Column::Scalar<std::string_view>(TypeId::kString, RepairUtf8(text));
@@ -40,16 +40,24 @@ void BadRecordOutput::Write(const BadRecord& record) {
          0);
 }
 
+void BadRecordOutput::Append(const Chunk& rows, uint64_t task) {
+  const Column& places = *rows.columns[0];
+  const Column& records = *rows.columns[1];
+  const std::lock_guard lock(mutex_);
+  Selection fresh = AllRows(rows.rows);
+  std::erase_if(fresh, [&](RowIndex row) {
+    return !written_.insert(RecordHash(places.Get<std::string_view>(row), records.Get<std::string_view>(row))).second;
+  });
+  if (!fresh.empty()) SideOutput::Append(Take(rows, fresh), task);
+}
+
 BadRecordHandler BadRecordOutput::HandlerForOnePass() {
-  return [this](const BadRecord& record) {
-    const std::lock_guard lock(mutex_);
-    if (written_.insert(Hash(record)).second) Write(record);
-  };
+  return [this](const BadRecord& record) { Write(record); };
 }
 
 BadRecordHandler BadRecordOutput::HandlerForTable(const std::string& table) {
   return [this, table](const BadRecord& record) {
-    const uint64_t hash = Hash(record);
+    const uint64_t hash = RecordHash(record.place, record.record);
     const std::lock_guard lock(mutex_);
     of_tables_[table].try_emplace(hash, record);
   };

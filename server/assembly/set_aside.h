@@ -22,6 +22,8 @@ class BadRecordOutput final : public SideOutput {
 
   Type schema() const override { return Schema(); }
   bool has_rows() const override { return SideOutput::has_rows() || !of_tables_.empty(); }
+  // Leaves out the records that this batch has already, be they from another scan or from another stage of a cluster.
+  void Append(const Chunk& rows, uint64_t task) override;
   uint64_t Commit(NamedNumbers& saved) override;
 
  private:

@@ -98,6 +98,14 @@ class SameRows(ClusterTest):
         for part in ("sink", "late_rows", "bad"):
             self.assert_same(self.rows(f"spread/{part}"), self.rows(f"alone/{part}"))
 
+    def test_a_source_that_two_stages_read_sets_a_record_aside_once(self):
+        sources = self.sources(badRecordsPath="bad")
+        self.broker.produce(sources["events"]["options"]["subscribe"], [Record("{oops", partition=0)] * 2)
+        sql = f"SELECT count(*) AS n {BY_WINDOW} UNION ALL SELECT id FROM events"
+        self.query(sources={"events": sources["events"]}, sql=sql, cluster=self.cluster())
+        self.run_workers(2)
+        self.assertEqual(self.column("record", "bad"), ["{oops"] * 2)
+
     def test_a_sorted_result_stays_in_order(self):
         sql = "SELECT id, count(*) AS n FROM events GROUP BY id ORDER BY id DESC"
         sources = {"events": self.timed(self.filled_topic(events(range(20_000))))}
