@@ -8,6 +8,7 @@
 #include "engine/io/remote/storage_settings.h"
 #include "engine/operators/memory_limit.h"
 #include "engine/sql/options.h"
+#include "engine/values/session_keys.h"
 
 namespace weir {
 namespace {
@@ -18,14 +19,6 @@ constexpr OptionSpec kAnsi{"spark.sql.ansi.enabled", "true"};
 constexpr OptionSpec kWatermarkPolicy{"spark.sql.streaming.multipleWatermarkPolicy", "min"};
 constexpr OptionSpec kBatchesToRetain{"spark.sql.streaming.minBatchesToRetain", "100"};
 constexpr OptionSpec kNoDataBatches{"spark.sql.streaming.noDataMicroBatches.enabled", "true"};
-// The functions and formats read these from the session.
-constexpr OptionSpec kMapKeyDedupPolicy{"spark.sql.mapKeyDedupPolicy"};
-constexpr OptionSpec kIgnoreNullFields{"spark.sql.jsonGenerator.ignoreNullFields"};
-constexpr OptionSpec kCorruptRecordColumn{"spark.sql.columnNameOfCorruptRecord"};
-// The file source and sink read these.
-constexpr OptionSpec kIgnoreCorruptFiles{"spark.sql.files.ignoreCorruptFiles"};
-constexpr OptionSpec kIgnoreMissingFiles{"spark.sql.files.ignoreMissingFiles"};
-constexpr OptionSpec kMaxRecordsPerFile{"spark.sql.files.maxRecordsPerFile"};
 
 constexpr std::array kKnown = {kTimeZone,
                                kCaseSensitive,
@@ -33,12 +26,12 @@ constexpr std::array kKnown = {kTimeZone,
                                kWatermarkPolicy,
                                kBatchesToRetain,
                                kNoDataBatches,
-                               kIgnoreNullFields,
-                               kCorruptRecordColumn,
-                               kMapKeyDedupPolicy,
-                               kIgnoreCorruptFiles,
-                               kIgnoreMissingFiles,
-                               kMaxRecordsPerFile,
+                               session_key::kIgnoreNullFields,
+                               session_key::kCorruptRecordColumn,
+                               session_key::kMapKeyDedupPolicy,
+                               session_key::kIgnoreCorruptFiles,
+                               session_key::kIgnoreMissingFiles,
+                               session_key::kMaxRecordsPerFile,
                                kRecursionLevelLimit,
                                kRecursionRowLimit,
                                kMaxQueryMemory};

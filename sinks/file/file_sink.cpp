@@ -3,6 +3,7 @@
 #include "engine/core/clock.h"
 #include "engine/formats/path_option.h"
 #include "engine/values/duration_option.h"
+#include "engine/values/session_keys.h"
 #include "sinks/file/rolling_sink.h"
 #include "sinks/noop/noop_sink.h"
 #include "sinks/shared_sink.h"
@@ -12,7 +13,6 @@ namespace {
 
 constexpr OptionSpec kMaxFileSize{"maxFileSize", "1g", "A file that has passed this size takes no more rows."};
 constexpr OptionSpec kMaxRecords{"maxRecordsPerFile", "", "The most rows in a file; 0 for no limit."};
-constexpr OptionSpec kMaxRecordsOfSession{"spark.sql.files.maxRecordsPerFile", "0"};
 constexpr OptionSpec kRollAtSize{"rollAtSize", "128m", "Keeps files open across batches until they hold this much."};
 constexpr OptionSpec kRollAfter{"rollAfter", "10m", "Keeps files open across batches for this long."};
 constexpr OptionSpec kRetention{"retention", "", "How long a file stays in the folder's `_spark_metadata` log."};
@@ -98,8 +98,8 @@ std::optional<RollPolicy> RollPolicyOf(const Options& options) {
 }
 
 FileLimits LimitsOf(const Options& options, const Session& session, const std::optional<RollPolicy>& roll) {
-  const int64_t rows =
-      options.Integer(kMaxRecords, INT64_MIN).value_or(*session.config.Integer(kMaxRecordsOfSession, INT64_MIN));
+  const int64_t rows = options.Integer(kMaxRecords, INT64_MIN)
+                           .value_or(*session.config.Integer(session_key::kMaxRecordsPerFile, INT64_MIN));
   FileLimits limits{.bytes = SizeOption(options, kMaxFileSize)};
   if (rows > 0) limits.rows = rows;
   limits.block_bytes = std::min(limits.bytes, roll ? roll->bytes : UINT64_MAX) / kFewestBlocksInFullFile;

@@ -7,6 +7,7 @@
 #include "engine/io/path.h"
 #include "engine/plan/field_use.h"
 #include "engine/plan/file_metadata.h"
+#include "engine/values/session_keys.h"
 #include "sources/file/constant_columns.h"
 #include "sources/file/forwarding_reader.h"
 #include "sources/file/partition_columns.h"
@@ -18,9 +19,8 @@ constexpr OptionSpec kIgnoreMissing{"ignoreMissingFiles", "false",
                                     "Whether to skip files that were removed or replaced after they were listed."};
 constexpr OptionSpec kIgnoreCorrupt{"ignoreCorruptFiles", "false", "Whether to skip the rest of a damaged file."};
 
-bool OptionOrConfig(const Options& options, const Session& session, const OptionSpec& option) {
-  const std::string key = fmt::format("spark.sql.files.{}", option.name);
-  return options.Has(option) ? options.Boolean(option) : session.config.Boolean({key, option.default_value});
+bool OptionOrConfig(const Options& options, const OptionSpec& option, const Session& session, const OptionSpec& key) {
+  return options.Has(option) ? options.Boolean(option) : session.config.Boolean(key);
 }
 
 // Ends early at an error that is to be ignored.
@@ -72,8 +72,9 @@ FileSet::FileSet(const FileFormat& format, const SourceSpec& spec, const SourceS
     : services_(services),
       decoder_(MakeDecoder(format, spec, services.session, own_options)),
       lister_(spec, services),
-      ignore_missing_(OptionOrConfig(spec.options, services.session, kIgnoreMissing)),
-      ignore_corrupt_(OptionOrConfig(spec.options, services.session, kIgnoreCorrupt)) {}
+      ignore_missing_(OptionOrConfig(spec.options, kIgnoreMissing, services.session, session_key::kIgnoreMissingFiles)),
+      ignore_corrupt_(
+          OptionOrConfig(spec.options, kIgnoreCorrupt, services.session, session_key::kIgnoreCorruptFiles)) {}
 
 void FileSet::SettleSchema(const SourceSpec& spec, std::span<const ListedFile> present,
                            std::span<const FileRange> samples) {

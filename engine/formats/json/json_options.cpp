@@ -1,6 +1,7 @@
 #include "engine/formats/json/json_options.h"
 
 #include "engine/formats/records/common_options.h"
+#include "engine/values/session_keys.h"
 
 namespace weir {
 namespace {
@@ -82,9 +83,8 @@ JsonReadSettings JsonReadSettings::OfSource(const Options& options, const Sessio
 
 JsonWriteSettings::JsonWriteSettings(const Options& options, const Session& session)
     : times(options, session, TimePattern::Use::kFormat),
-      ignore_null_fields(options.Has(kIgnoreNullFields)
-                             ? options.Boolean(kIgnoreNullFields)
-                             : session.config.Boolean({"spark.sql.jsonGenerator.ignoreNullFields", "true"})),
+      ignore_null_fields(options.Has(kIgnoreNullFields) ? options.Boolean(kIgnoreNullFields)
+                                                        : session.config.Boolean(session_key::kIgnoreNullFields)),
       pretty(options.Boolean(kPretty)),
       ascii_only(options.Boolean(kAsciiOnly)) {}
 

@@ -5,6 +5,7 @@
 
 #include "engine/formats/records/charset.h"
 #include "engine/formats/records/common_options.h"
+#include "engine/values/session_keys.h"
 
 namespace weir {
 namespace {
@@ -27,8 +28,7 @@ void RetainInStrings(Column& column, const std::shared_ptr<const void>& text) {
 MalformedPolicy::MalformedPolicy(const Options& options, const Session& session, ParseMode by_default)
     : mode(by_default),
       corrupt_column(options.Has(kCorruptColumnOption) ? options.Text(kCorruptColumnOption)
-                                                       : session.config.Text({"spark.sql.columnNameOfCorruptRecord",
-                                                                              kCorruptColumnOption.default_value})) {
+                                                       : session.config.Text(session_key::kCorruptRecordColumn)) {
   if (!options.Has(kModeOption)) return;
   mode = static_cast<ParseMode>(1 + options.Choice(kModeOption, {"PERMISSIVE", "DROPMALFORMED", "FAILFAST"}));
 }

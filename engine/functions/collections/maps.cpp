@@ -3,18 +3,17 @@
 #include "engine/functions/collections/collections.h"
 #include "engine/functions/collections/id_set.h"
 #include "engine/functions/collections/lists.h"
+#include "engine/values/session_keys.h"
 #include "engine/values/value_text.h"
 
 namespace weir {
 namespace {
 
-constexpr OptionSpec kDedupPolicy{"spark.sql.mapKeyDedupPolicy", "EXCEPTION"};
-
 [[noreturn]] void FailDuplicateKey(const Column& keys, size_t row) {
   Buffer text;
   WriteValueText(keys, row, TimeZone(), TextStyle::kDisplay, text);
   Fail("DUPLICATED_MAP_KEY", fmt::format("the key {} is in a map twice", Quoted(text.view())),
-       fmt::format("remove the repeat, or set {} to LAST_WIN", kDedupPolicy.name));
+       fmt::format("remove the repeat, or set {} to LAST_WIN", session_key::kMapKeyDedupPolicy.name));
 }
 
 // Refuses null keys. A repeated key is refused too, or else keeps its first place and takes its last value.
@@ -122,7 +121,7 @@ ExprPtr BindEntries(Call& call) {
 
 ExprPtr MakeCheckedMap(const Call& call, const Type& type, Kernel unchecked) {
   RequireMapKey(call, type.key());
-  const bool last_wins = call.session.config.Choice(kDedupPolicy, {"EXCEPTION", "LAST_WIN"}) == 1;
+  const bool last_wins = call.session.config.Choice(session_key::kMapKeyDedupPolicy, {"EXCEPTION", "LAST_WIN"}) == 1;
   return call.Make(type, [unchecked = std::move(unchecked), last_wins](const KernelInput& in) {
     return CheckKeys(unchecked(in), last_wins);
   });
