@@ -4,8 +4,8 @@
 #include "cluster/journal.h"
 #include "cluster/lambdas.h"
 #include "engine/core/stopwatch.h"
-#include "engine/operators/memory_limit.h"
 #include "engine/stream/model_versions.h"
+#include "engine/stream/pipeline.h"
 #include "engine/stream/user_programs.h"
 #include "sinks/shared_sink.h"
 
@@ -98,9 +98,8 @@ Outcome Tenure::Run(const Order& order) {
               .late_watermark = entry.late_watermark,
               .watermark = entry.watermark,
               .cancelled = &run_.stop->cancelled(),
-              .memory_limit = QueryMemoryLimit(query_.session->config),
-              .wave_bytes = query_.stream.state.budget->wave_bytes(),
               .next_task = task_ << kLaneBits};
+  LimitMemory(query_, batch);
   Outcome outcome;
   for (const auto& [index, execution] : stage.part->executions()) RunFragment(index, stage, order, batch, outcome);
   outcome.input_rows = batch.input_rows;

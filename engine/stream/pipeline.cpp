@@ -20,10 +20,7 @@ void Pipeline::StagedRows::Push(const Chunk& chunk, const Lane& lane) {
 }
 
 Pipeline::Pipeline(QueryDefinition& query, size_t workers, StateStore* state)
-    : query_(query),
-      workers_(workers),
-      memory_limit_(QueryMemoryLimit(query.session->config)),
-      execution_(query.plan, MakeOptions(state)) {}
+    : query_(query), workers_(workers), execution_(query.plan, MakeOptions(state)) {}
 
 ExecutionOptions Pipeline::MakeOptions(StateStore* state) {
   ExecutionOptions options{.mode = query_.mode,
@@ -46,8 +43,7 @@ void Pipeline::Open(SinkContext context, const NamedNumbers& side_outputs) {
 }
 
 void Pipeline::Stage(Batch& batch) {
-  batch.memory_limit = memory_limit_;
-  batch.wave_bytes = query_.stream.state.budget->wave_bytes();
+  LimitMemory(query_, batch);
   if (batch.opens()) staged_.emplace(batch.id, query_);
   if (query_.for_each_batch) {
     RunForEachBatch(batch, *query_.for_each_batch);
@@ -103,6 +99,11 @@ void Pipeline::CommitSideOutputs(NamedNumbers& saved, BatchReport& report) {
     report.rows_set_aside += rows;
     if (side_output != query_.late_rows) report.bad_records += rows;
   }
+}
+
+void LimitMemory(const QueryDefinition& query, Batch& batch) {
+  batch.memory_limit = QueryMemoryLimit(query.session->config);
+  batch.wave_bytes = query.stream.state.budget->wave_bytes();
 }
 
 ConnectorContext DescribeRun(const QueryDefinition& query, const StopRequest& stop, ProgressTracker& progress) {

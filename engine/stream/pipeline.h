@@ -40,11 +40,13 @@ class Pipeline {
 
   QueryDefinition& query_;
   size_t workers_;
-  uint64_t memory_limit_;
   std::vector<StateView> state_views_;
   Execution execution_;
   std::optional<StagedRows> staged_;
 };
+
+// Gives a batch the query's bounds on memory.
+void LimitMemory(const QueryDefinition& query, Batch& batch);
 
 // What the sources and sinks of a query are told of its run. All three outlive them.
 ConnectorContext DescribeRun(const QueryDefinition& query, const StopRequest& stop, ProgressTracker& progress);
