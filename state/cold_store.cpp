@@ -225,9 +225,7 @@ void ColdStore::Write(const std::function<void(const WritesTaker&)>& produce) {
   const auto in_order = [](const ColdWrites::Write& a, const ColdWrites::Write& b) {
     return a.order != b.order ? a.order < b.order : a.key < b.key;
   };
-  size_t groups = 0;
   produce([&](ColdWrites writes) {
-    ++groups;
     if (const auto [first, end] = writes.forgotten_; first < end) {
       database_->Iterate(Bound(writes.table_, writes.group_, 'd', first), Bound(writes.table_, writes.group_, 'd', end),
                          [&](std::string_view entry, std::string_view) {
@@ -242,7 +240,6 @@ void ColdStore::Write(const std::function<void(const WritesTaker&)>& produce) {
       Check(write.value.empty() ? file().Delete(write.key) : file().Put(write.key, write.value));
   });
   if (!is_open) return;
-  if (groups < kKeyGroups) database_->AllowForSpills();
   Check(writer.Finish());
   rocksdb::IngestExternalFileOptions ingest;
   ingest.move_files = true;
@@ -250,6 +247,8 @@ void ColdStore::Write(const std::function<void(const WritesTaker&)>& produce) {
   Check(database_->db->IngestExternalFile({path}, ingest));
   database_->CheckReads();
 }
+
+void ColdStore::AllowForSpills() { database_->AllowForSpills(); }
 
 void ColdStore::Checkpoint(const std::string& folder) {
   rocksdb::Checkpoint* made = nullptr;

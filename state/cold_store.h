@@ -57,6 +57,8 @@ class ColdStore {
 
   // Adds, as one sorted file, all that `produce` hands over, which must be in the order of tables and groups.
   void Write(const std::function<void(const WritesTaker&)>& produce);
+  // Says that files will come which each hold one shard's keys.
+  void AllowForSpills();
   // Makes a new folder of hard links to the files of the database as it is now.
   void Checkpoint(const std::string& folder);
 

@@ -149,10 +149,13 @@ void StateShard::Spill() {
   if (table_.size() > 0) bytes_per_row_ = (memory_bytes() - spilled_keys_.memory_bytes()) / table_.size();
   constexpr size_t kCachedBytesToAFilterByte = 12;
   if (cold_ == nullptr) spilled_keys_ = HashFilter(memory_bytes() / kCachedBytesToAFilterByte);
-  table_.VisitAll([this](std::span<char* const> records) {
-    for (char* record : records) spilled_keys_.Add(HeaderOf(record).hash);
-  });
+  if (spilled_keys_.memory_bytes() > 0) {
+    table_.VisitAll([this](std::span<char* const> records) {
+      for (char* record : records) spilled_keys_.Add(HeaderOf(record).hash);
+    });
+  }
   ColdStore& cold = backing_->ColdStoreToWrite();
+  cold.AllowForSpills();
   cold.Write([this](const ColdStore::WritesTaker& take) { TakeUnsaved(take); });
   DestroyPayloads();
   table_ = RecordTable(payload_.bytes());
