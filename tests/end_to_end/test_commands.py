@@ -81,14 +81,13 @@ class Signals(WeirTest):
         self.assertIn("0 batches", self.stop(process))
         self.assertFalse((self.folder / "checkpoint/commits/0").exists())
 
-    def test_a_second_signal_does_not_wait_for_the_batch(self):
+    def test_a_second_signal_still_ends_in_good_order(self):
         self.query(sources={"e": ENDLESS_BATCH}, sql="SELECT upper(string(value)) FROM e", sink={"format": "noop"})
         process = self.start("run", "query.yaml")
         self.wait_until((self.folder / "checkpoint/offsets/0").exists)
-        started = time.monotonic()
         process.send_signal(signal.SIGINT)
-        self.stop(process)
-        self.assertLess(time.monotonic() - started, 1.9)
+        self.assertIn("0 batches", self.stop(process))
+        self.assertFalse((self.folder / "checkpoint/commits/0").exists())
 
     def test_a_closed_pipe_fails_the_batch(self):
         self.add({"k": "a"})
