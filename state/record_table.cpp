@@ -54,8 +54,8 @@ void RecordTable::Probe(std::span<const Key> keys, char** records, OnMissing on_
   for (size_t i = 0; i < keys.size(); ++i) {
     if (i + 2 * kLookAhead < keys.size()) __builtin_prefetch(slots + (keys[i + 2 * kLookAhead].hash & mask));
     if (i + kLookAhead < keys.size()) {
-      const char* likely = RecordIn(slots[keys[i + kLookAhead].hash & mask]);
-      if (likely != nullptr) {
+      if (const uint64_t slot = slots[keys[i + kLookAhead].hash & mask]; slot > kErasedSlot) {
+        const char* likely = RecordIn(slot);
         __builtin_prefetch(likely - sizeof(RecordHeader));
         __builtin_prefetch(likely + payload_bytes + sizeof(uint64_t));
       }
