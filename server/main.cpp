@@ -30,6 +30,8 @@ void TuneAllocator([[maybe_unused]] uint64_t state_memory) {
   mi_option_set(mi_option_decommit_delay, keep_freed_memory_millis);
   mi_option_set(mi_option_segment_decommit_delay, keep_freed_memory_millis);
   mi_option_set_enabled(mi_option_large_os_pages, is_ample);
+  // Each stop of a query ends threads, whose free pages would otherwise stay resident.
+  mi_option_enable(mi_option_abandoned_page_decommit);
 #endif
 }
 
