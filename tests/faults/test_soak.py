@@ -11,6 +11,7 @@ import statistics
 import time
 from collections import Counter, defaultdict
 from contextlib import suppress
+from pathlib import Path
 
 from daemon_harness import DaemonTest, stream
 from kafka_harness import KafkaTest
@@ -28,6 +29,9 @@ KEYS = 7
 ROWS_PER_WINDOW = 600  # Row N has the time N / 10 seconds.
 # A kill would hide a leak, so there is none in this part of the run.
 ONE_LIFE = (0.2, 0.8)
+# Each snapshot of the five stateful queries adds one, and 16 are then merged. So their number saws, and is only bounded.
+STATE_FILES = "RocksDB's open files"
+MOST_STATE_FILES = 5 * 20
 
 SCHEMA = "id BIGINT, k INT, ts TIMESTAMP"
 WATERMARK = {"column": "ts", "delay": "30 seconds"}
@@ -51,6 +55,14 @@ def disk_use(folder):
             with suppress(FileNotFoundError):
                 total += os.stat(os.path.join(parent, name)).st_blocks * 512
     return total
+
+
+def open_state_files(process):
+    count = 0
+    for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            count += descriptor.readlink().suffix == ".sst"
+    return count
 
 
 class Soak(DaemonTest, KafkaTest):
@@ -124,9 +136,11 @@ class Soak(DaemonTest, KafkaTest):
         for line in self.daemon.request("GET", "/metrics").text.splitlines():
             if not line.startswith("#"):
                 totals[line.split("{")[0].split()[0]] += float(line.split()[-1])
+        state_files = open_state_files(self.daemon.process)
         figures = {
             "memory, MiB": totals["process_resident_memory_bytes"] / 2**20,
-            "descriptors": totals["process_open_fds"],
+            "other descriptors": totals["process_open_fds"] - state_files,
+            STATE_FILES: state_files,
             "disk, MiB": disk_use(self.folder / "data") / 2**20,
         }
         since = totals - self.totals if self.totals else Counter()
@@ -176,8 +190,9 @@ class Soak(DaemonTest, KafkaTest):
             tenths = [statistics.median(v for at, v in samples if int(at * 10) == tenth) for tenth in range(10)]
             print(f"{name:>22}, by tenths of the run:", *(f"{value:7.1f}" for value in tenths))
             # Logs and caches have filled by the fourth tenth, and the eighth is the last of that process.
+            most = max(tenths[3:5]) * (1.5 if "time" in name else 1.15)
             with self.subTest(name, seed=SEED):
-                self.assertLessEqual(min(tenths[6:8]), max(tenths[3:5]) * (1.5 if "time" in name else 1.15))
+                self.assertLessEqual(min(tenths[6:8]), MOST_STATE_FILES if name == STATE_FILES else most)
 
     def test_results_are_exact_and_costs_flat(self):
         self.random = random.Random(SEED)
