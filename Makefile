@@ -38,7 +38,7 @@ sanitize: build-address/build.ninja build-thread/build.ninja
 	cmake --build build-address --parallel $(JOBS)
 	scripts/sanitize build-address --parallel $(JOBS)
 	cmake --build build-thread --parallel $(JOBS)
-	scripts/sanitize build-thread --parallel $(JOBS) --label-regex 'unit|end_to_end|daemon'
+	scripts/sanitize build-thread --parallel $(JOBS) --label-regex 'unit|end_to_end|daemon|kafka|cluster'
 
 docs: build
 	build/weir functions --markdown > docs/functions.md

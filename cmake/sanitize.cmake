@@ -10,6 +10,7 @@ if(WEIR_SANITIZE STREQUAL "address")
       -fsanitize-coverage-ignorelist=${ignore} -D_GLIBCXX_ASSERTIONS)
 else()
   set(checks -fsanitize=thread)
+  target_sources(weir PRIVATE tests/sanitizers/c11_threads.cpp)
 endif()
 
 get_directory_property(product_targets BUILDSYSTEM_TARGETS)

@@ -26,6 +26,14 @@ if(files)
   set_tests_properties(faults/simulation PROPERTIES LABELS faults)
 endif()
 
+# Only a sanitizer build links these. Any other compiles them, so that they are kept working and are linted.
+if(NOT WEIR_SANITIZE)
+  file(GLOB files CONFIGURE_DEPENDS fuzz/*.cpp sanitizers/*.cpp)
+  add_library(sanitizer_parts OBJECT ${files})
+  target_compile_options(sanitizer_parts PRIVATE -O0)
+  target_link_libraries(sanitizer_parts PRIVATE weir_server weir_test_support)
+endif()
+
 file(GLOB suites CONFIGURE_DEPENDS conformance/cases/*.yaml)
 foreach(suite ${suites})
   get_filename_component(name ${suite} NAME_WE)

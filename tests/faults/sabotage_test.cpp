@@ -67,8 +67,8 @@ const std::map<std::string, std::string> kHarmless = {
 // `symptom` is how the report of the first failure must start.
 void ExpectCaught(std::string_view what, const std::vector<const Case*>& cases, const std::function<Sabotage()>& make,
                   std::string_view symptom = "") {
-  const uint64_t seeds = NumberInVariable("WEIR_SEEDS", 10'000);
-  for (uint64_t seed = 0; seed < seeds; ++seed) {
+  constexpr uint64_t kMostSeeds = 10'000;
+  for (uint64_t seed = 0; seed < kMostSeeds; ++seed) {
     const std::string problem = Trial(*cases[seed % cases.size()], seed, make());
     if (problem.empty()) continue;
     fmt::print("without {}, seed {} fails: {:.90}\n", what, seed, problem.substr(0, problem.find('\n')));

@@ -56,10 +56,14 @@ struct World {
 World* world = nullptr;  // Never destroyed, as static objects stop their threads at exit.
 thread_local Thread* self = nullptr;
 
+// A sanitizer must see the call, or it would not know of the threads.
 template <class Function>
-Function* Real(const char* name) {
-  return reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name));
+Function* Real(const char* name, const char* sanitizers_name) {
+  void* sanitizers = ::dlsym(RTLD_DEFAULT, sanitizers_name);
+  return reinterpret_cast<Function*>(sanitizers != nullptr ? sanitizers : ::dlsym(RTLD_NEXT, name));
 }
+
+#define REAL(name) Real<decltype(name)>(#name, "__interceptor_" #name)
 
 template <class Predicate>
 void MakeRunnable(Predicate wakes) {
@@ -183,10 +187,10 @@ void Scheduler::Step() {
 }
 
 // Threads that were started before the first Scheduler get the C library's own.
-#define UNLESS_SCHEDULED(scheduled, name, ...)       \
-  if (!(scheduled)) {                                \
-    static auto* real = Real<decltype(name)>(#name); \
-    return real(__VA_ARGS__);                        \
+#define UNLESS_SCHEDULED(scheduled, name, ...) \
+  if (!(scheduled)) {                          \
+    static auto* real = REAL(name);            \
+    return real(__VA_ARGS__);                  \
   }
 
 #pragma GCC diagnostic ignored "-Wignored-attributes"
@@ -194,7 +198,7 @@ void Scheduler::Step() {
 extern "C" {
 
 int pthread_create(pthread_t* id, const pthread_attr_t* attributes, void* (*start)(void*), void* argument) noexcept {
-  static auto* real = Real<decltype(pthread_create)>("pthread_create");
+  static auto* real = REAL(pthread_create);
   if (self == nullptr) return real(id, attributes, start, argument);
   Thread* thread = std::make_unique<Thread>().release();  // Until it is joined.
   thread->start = start;
@@ -207,7 +211,7 @@ int pthread_create(pthread_t* id, const pthread_attr_t* attributes, void* (*star
 }
 
 int pthread_join(pthread_t id, void** result) {
-  static auto* real = Real<decltype(pthread_join)>("pthread_join");
+  static auto* real = REAL(pthread_join);
   if (self == nullptr) return real(id, result);
   Thread* thread = *std::ranges::find(world->unjoined.rbegin(), world->unjoined.rend(), id, &Thread::id);
   std::erase(world->unjoined, thread);
@@ -254,7 +258,8 @@ int pthread_cond_broadcast(pthread_cond_t* condition) noexcept {
   return 0;
 }
 
-long syscall(long number, ...) noexcept {
+// Like the C library's, it takes six arguments however many were passed.
+[[gnu::no_sanitize_address]] long syscall(long number, ...) noexcept {
   std::array<void*, 6> words{};
   va_list arguments;
   va_start(arguments, number);

@@ -16,6 +16,11 @@ struct Warm : testing::Environment {
 };
 const testing::Environment* const kWarm = testing::AddGlobalTestEnvironment(new Warm);
 
+uint64_t NumberInVariable(const char* name, uint64_t otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::stoull(text) : otherwise;
+}
+
 // WEIR_SEEDS says how many, and WEIR_FIRST_SEED where they start. A single seed prints all its file operations.
 TEST(Simulation, GivesTheOutputOfARunWithoutFaults) {
   const uint64_t first = NumberInVariable("WEIR_FIRST_SEED", 0);

@@ -110,11 +110,6 @@ std::string DescribeRun(const RunPlan& plan) {
 
 }  // namespace
 
-uint64_t NumberInVariable(const char* name, uint64_t otherwise) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::stoull(text) : otherwise;
-}
-
 void WarmUp() {
   FolderWatcher([] {}).Take();  // Its thread waits in the kernel, so it must not be scheduled.
   Workload workload = MakeWorkload(7, {.files = 3});

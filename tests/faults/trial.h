@@ -4,8 +4,6 @@
 
 namespace weir::simulation {
 
-uint64_t NumberInVariable(const char* name, uint64_t otherwise);  // Of the environment.
-
 // Before any Scheduler: starts the threads that the process keeps, so that no seed depends on the seeds before it.
 void WarmUp();
 
