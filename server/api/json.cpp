@@ -10,6 +10,9 @@ namespace {
 
 using Json = nlohmann::json;
 
+// The library takes a NUL for the end of the text.
+bool IsJson(std::string_view text) { return text.find('\0') == text.npos && Json::accept(text); }
+
 std::string NodeAsJson(const YamlNode& node) {
   std::vector<std::string> parts;
   for (const YamlNodePtr& item : node.items) parts.push_back(NodeAsJson(*item));
@@ -20,7 +23,7 @@ std::string NodeAsJson(const YamlNode& node) {
     case YamlNode::Kind::kMap:
       return "{" + JoinText(parts, ",") + "}";
     case YamlNode::Kind::kScalar:
-      return node.style == YamlNode::Style::kPlain && Json::accept(node.text) ? node.text : JsonString(node.text);
+      return node.style == YamlNode::Style::kPlain && IsJson(node.text) ? node.text : JsonString(node.text);
     default:
       return "null";
   }
@@ -36,7 +39,7 @@ std::string YamlAsJson(const std::string& file, std::string_view yaml) { return 
 
 std::string JsonAsYaml(std::string text) {
   constexpr size_t kPairBytes = 12;
-  if (text.find("\\u") == std::string::npos || !Json::accept(text)) return text;
+  if (text.find("\\u") == std::string::npos || !IsJson(text)) return text;
   std::string yaml;
   for (std::string_view rest = text; !rest.empty();) {
     const bool is_pair = rest.starts_with("\\u") && (rest[2] | ' ') == 'd' && rest[3] >= '8';

@@ -33,6 +33,10 @@ class Submitting(ApiTest):
             self.daemon.wait_for(name, state="finished")
             self.assertEqual(self.daemon.sql(f"SELECT k FROM `{name}`"), [{"k": "\U0001f600 \\ud83d"}])
 
+    def test_json_does_not_end_at_a_nul(self):
+        for rest in ["\\u", "\\ud83d"]:
+            self.daemon.request("POST", "/v1/queries", '{"name": "q", "sql": "SELECT 1"}\0' + rest, status=422)
+
     def test_an_error_is_a_problem_that_points_at_its_place(self):
         reply = self.daemon.request("POST", "/v1/queries", "name: q\nsql: SELECT nothing\n", status=422)
         self.assertEqual(reply.headers["Content-Type"], "application/problem+json")
