@@ -29,7 +29,7 @@ KEYS = 7
 ROWS_PER_WINDOW = 600  # Row N has the time N / 10 seconds.
 # A kill would hide a leak, so there is none in this part of the run.
 ONE_LIFE = (0.2, 0.8)
-# Each snapshot of the five stateful queries adds one, and 16 are then merged. So their number saws, and is only bounded.
+# Each snapshot of the five stateful queries adds one, until 16 are merged. So their number is only bounded.
 STATE_FILES = "RocksDB's open files"
 MOST_STATE_FILES = 5 * 20
 
