@@ -42,11 +42,13 @@ void BadRecordOutput::Write(const BadRecord& record) {
 
 void BadRecordOutput::Append(const Chunk& rows, uint64_t task) {
   const Column& places = *rows.columns[0];
-  const Column& records = *rows.columns[1];
+  const Column& texts = *rows.columns[1];
+  const Column& bytes = *rows.columns[3];
   const std::lock_guard lock(mutex_);
   Selection fresh = AllRows(rows.rows);
   std::erase_if(fresh, [&](RowIndex row) {
-    return !written_.insert(RecordHash(places.Get<std::string_view>(row), records.Get<std::string_view>(row))).second;
+    const auto record = (bytes.IsNull(row) ? texts : bytes).Get<std::string_view>(row);
+    return !written_.insert(RecordHash(places.Get<std::string_view>(row), record)).second;
   });
   if (!fresh.empty()) SideOutput::Append(Take(rows, fresh), task);
 }
