@@ -3,9 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <condition_variable>
 #include <csignal>
-#include <thread>
 
 #include "engine/formats/format.h"
 #include "server/checkpoints/checkpoint_command.h"
@@ -35,19 +33,6 @@ void TuneAllocator([[maybe_unused]] uint64_t state_memory) {
   // Each stop of a query ends threads, whose free pages would otherwise stay resident.
   mi_option_enable(mi_option_abandoned_page_decommit);
 #endif
-}
-
-// The allocator keeps the memory of threads that have ended for new ones, and seldom looks at it again. In a daemon,
-// whose queries come and go, that would add up.
-void ReturnSpareMemory(const std::stop_token& stop) {
-  constexpr std::chrono::seconds kInterval(10);
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  while (!std::condition_variable_any().wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); })) {
-#ifndef WEIR_SANITIZE
-    mi_collect(/*force=*/true);
-#endif
-  }
 }
 
 class CommandLine {
@@ -166,7 +151,6 @@ class CommandLine {
 
   void AddServe() {
     Add("serve", "Run the daemon", [this](CommandContext& context) {
-      const std::jthread returning(ReturnSpareMemory);
       return ServeCommand(serve_, context);
     }).add_option("CONFIG", serve_.config, "Its configuration file (default: none)");
   }
