@@ -98,8 +98,8 @@ std::optional<RollPolicy> RollPolicyOf(const Options& options) {
 }
 
 FileLimits LimitsOf(const Options& options, const Session& session, const std::optional<RollPolicy>& roll) {
-  const int64_t rows = options.Integer(kMaxRecords, INT64_MIN)
-                           .value_or(*session.config.Integer(session_key::kMaxRecordsPerFile, INT64_MIN));
+  const int64_t rows = *OptionOrKey(&Options::Integer, options, kMaxRecords, session, session_key::kMaxRecordsPerFile,
+                                    INT64_MIN, INT64_MAX);
   FileLimits limits{.bytes = SizeOption(options, kMaxFileSize)};
   if (rows > 0) limits.rows = rows;
   limits.block_bytes = std::min(limits.bytes, roll ? roll->bytes : UINT64_MAX) / kFewestBlocksInFullFile;

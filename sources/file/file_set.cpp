@@ -19,10 +19,6 @@ constexpr OptionSpec kIgnoreMissing{"ignoreMissingFiles", "false",
                                     "Whether to skip files that were removed or replaced after they were listed."};
 constexpr OptionSpec kIgnoreCorrupt{"ignoreCorruptFiles", "false", "Whether to skip the rest of a damaged file."};
 
-bool OptionOrConfig(const Options& options, const OptionSpec& option, const Session& session, const OptionSpec& key) {
-  return options.Has(option) ? options.Boolean(option) : session.config.Boolean(key);
-}
-
 // Ends early at an error that is to be ignored.
 class TolerantReader final : public ForwardingReader {
  public:
@@ -72,9 +68,10 @@ FileSet::FileSet(const FileFormat& format, const SourceSpec& spec, const SourceS
     : services_(services),
       decoder_(MakeDecoder(format, spec, services.session, own_options)),
       lister_(spec, services),
-      ignore_missing_(OptionOrConfig(spec.options, kIgnoreMissing, services.session, session_key::kIgnoreMissingFiles)),
-      ignore_corrupt_(
-          OptionOrConfig(spec.options, kIgnoreCorrupt, services.session, session_key::kIgnoreCorruptFiles)) {}
+      ignore_missing_(OptionOrKey(&Options::Boolean, spec.options, kIgnoreMissing, services.session,
+                                  session_key::kIgnoreMissingFiles)),
+      ignore_corrupt_(OptionOrKey(&Options::Boolean, spec.options, kIgnoreCorrupt, services.session,
+                                  session_key::kIgnoreCorruptFiles)) {}
 
 void FileSet::SettleSchema(const SourceSpec& spec, std::span<const ListedFile> present,
                            std::span<const FileRange> samples) {

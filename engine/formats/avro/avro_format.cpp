@@ -10,6 +10,7 @@
 #include "engine/formats/records/row_builder.h"
 #include "engine/formats/records/varint.h"
 #include "engine/io/compression.h"
+#include "engine/values/session_keys.h"
 
 namespace weir {
 namespace {
@@ -59,8 +60,8 @@ class Calendars {
  public:
   Calendars(const Options& options, const Session& session) : zone_(session.zone) {
     const std::initializer_list<std::string_view> modes = {"CORRECTED", "LEGACY", "EXCEPTION"};
-    unmarked_ = static_cast<RebaseMode>(options.Has(kRebaseMode) ? options.Choice(kRebaseMode, modes)
-                                                                 : session.config.Choice(kRebaseModeKey, modes));
+    unmarked_ =
+        static_cast<RebaseMode>(OptionOrKey(&Options::Choice, options, kRebaseMode, session, kRebaseModeKey, modes));
   }
 
   Rebase Of(const AvroHeader& header) const {

@@ -5,6 +5,7 @@
 #include "engine/formats/avro/container.h"
 #include "engine/formats/avro/sql_types.h"
 #include "engine/formats/avro/value_writer.h"
+#include "engine/values/session_keys.h"
 
 namespace weir {
 namespace {
@@ -16,8 +17,7 @@ constexpr size_t kBlockBytes = size_t{128} << 10;
 const AvroCodec& CodecOption(const Options& options, const Session& session) {
   const std::initializer_list<std::string_view> choices = {"uncompressed", "none", "snappy",   "deflate",
                                                            "bzip2",        "xz",   "zstandard"};
-  const size_t choice = options.Has(kCompression) ? options.Choice(kCompression, choices)
-                                                  : session.config.Choice(kDefaultCompression, choices);
+  const size_t choice = OptionOrKey(&Options::Choice, options, kCompression, session, kDefaultCompression, choices);
   return *FindAvroCodec(choice < 2 ? "null" : choices.begin()[choice]);
 }
 

@@ -83,8 +83,8 @@ JsonReadSettings JsonReadSettings::OfSource(const Options& options, const Sessio
 
 JsonWriteSettings::JsonWriteSettings(const Options& options, const Session& session)
     : times(options, session, TimePattern::Use::kFormat),
-      ignore_null_fields(options.Has(kIgnoreNullFields) ? options.Boolean(kIgnoreNullFields)
-                                                        : session.config.Boolean(session_key::kIgnoreNullFields)),
+      ignore_null_fields(
+          OptionOrKey(&Options::Boolean, options, kIgnoreNullFields, session, session_key::kIgnoreNullFields)),
       pretty(options.Boolean(kPretty)),
       ascii_only(options.Boolean(kAsciiOnly)) {}
 

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "engine/values/session_keys.h"
+
 namespace weir::parquet {
 namespace {
 
@@ -49,11 +51,9 @@ size_t SizeOf(const Options& options, const OptionSpec& option, int64_t most) {
 }  // namespace
 
 ReadOptions::ReadOptions(const Options& options, const Session& session)
-    : merge_schema(options.Has(kMergeSchema) ? options.Boolean(kMergeSchema) : session.config.Boolean(kMergeSchemaKey)),
-      datetime_rebase(options.Has(kDatetimeRebase) ? RebaseModeOf(options, kDatetimeRebase)
-                                                   : RebaseModeOf(session.config, kDatetimeRebaseKey)),
-      int96_rebase(options.Has(kInt96Rebase) ? RebaseModeOf(options, kInt96Rebase)
-                                             : RebaseModeOf(session.config, kInt96RebaseKey)),
+    : merge_schema(OptionOrKey(&Options::Boolean, options, kMergeSchema, session, kMergeSchemaKey)),
+      datetime_rebase(OptionOrKey(RebaseModeOf, options, kDatetimeRebase, session, kDatetimeRebaseKey)),
+      int96_rebase(OptionOrKey(RebaseModeOf, options, kInt96Rebase, session, kInt96RebaseKey)),
       binary_as_string(session.config.Boolean(kBinaryAsStringKey)),
       infer_ntz(session.config.Boolean(kInferNtzKey)),
       nanos_as_long(session.config.Boolean(kNanosAsLongKey)),
@@ -66,7 +66,7 @@ std::span<const OptionSpec> ReadOptions::Specs() {
 }
 
 WriteOptions::WriteOptions(const Options& options, const Session& session)
-    : codec(options.Has(kCompression) ? CodecOf(options, kCompression) : CodecOf(session.config, kCompressionKey)),
+    : codec(OptionOrKey(CodecOf, options, kCompression, session, kCompressionKey)),
       timestamps(static_cast<Timestamps>(
           session.config.Choice(kTimestampsKey, {"TIMESTAMP_MICROS", "TIMESTAMP_MILLIS", "INT96"}))),
       row_group_bytes(SizeOf(options, kBlockSize, kMaxRowGroupBytes)),

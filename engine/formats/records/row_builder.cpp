@@ -27,8 +27,8 @@ void RetainInStrings(Column& column, const std::shared_ptr<const void>& text) {
 
 MalformedPolicy::MalformedPolicy(const Options& options, const Session& session, ParseMode by_default)
     : mode(by_default),
-      corrupt_column(options.Has(kCorruptColumnOption) ? options.Text(kCorruptColumnOption)
-                                                       : session.config.Text(session_key::kCorruptRecordColumn)) {
+      corrupt_column(
+          OptionOrKey(&Options::Text, options, kCorruptColumnOption, session, session_key::kCorruptRecordColumn)) {
   if (!options.Has(kModeOption)) return;
   mode = static_cast<ParseMode>(1 + options.Choice(kModeOption, {"PERMISSIVE", "DROPMALFORMED", "FAILFAST"}));
 }
