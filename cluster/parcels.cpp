@@ -18,7 +18,7 @@ constexpr char kIsFirst = 1;
 constexpr char kIsLast = 2;
 constexpr size_t kKeyBytes = sizeof(uint64_t) + 1;
 
-kafka::Settings CourierSettings(kafka::Settings settings) {
+kafka::Settings CourierSettings(const kafka::Settings& settings) {
   return kafka::WithDefaults({{"enable.idempotence", "true"},
                               {"acks", "all"},
                               {"message.timeout.ms", "0"},
@@ -26,7 +26,7 @@ kafka::Settings CourierSettings(kafka::Settings settings) {
                               {"compression.codec", "none"},
                               {"message.max.bytes", "1000000"},
                               {"queue.buffering.max.kbytes", "32768"}},
-                             std::move(settings));
+                             settings);
 }
 
 Error SendingError(kafka::Client& producer, std::string_view topic, rd_kafka_resp_err_t code) {
@@ -62,9 +62,8 @@ Shipment Receipt::shipment() {
   return shipment_;
 }
 
-Courier::Courier(kafka::Settings settings)
-    : client_(RD_KAFKA_PRODUCER, CourierSettings(std::move(settings)),
-              [this](rd_kafka_event_t* event) { OnDelivery(event); }) {}
+Courier::Courier(const kafka::Settings& settings)
+    : client_(RD_KAFKA_PRODUCER, CourierSettings(settings), [this](rd_kafka_event_t* event) { OnDelivery(event); }) {}
 
 Courier::~Courier() {
   rd_kafka_purge(client_.handle(), RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);

@@ -29,7 +29,7 @@ class Receipt {
 // Sends parcels, in order and once each, through any outage. Thread-safe.
 class Courier {
  public:
-  explicit Courier(kafka::Settings settings);
+  explicit Courier(const kafka::Settings& settings);
   Courier(const Courier&) = delete;
   Courier& operator=(const Courier&) = delete;
   ~Courier();

@@ -9,7 +9,7 @@ namespace {
 kafka::Settings OwnSettings(kafka::Settings settings) {
   for (const char* name : {"group.id", "group.instance.id", "transactional.id"}) settings.erase(name);
   return kafka::WithDefaults({{"allow.auto.create.topics", "false"}, {"isolation.level", "read_uncommitted"}},
-                             std::move(settings));
+                             settings);
 }
 
 }  // namespace
