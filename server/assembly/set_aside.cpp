@@ -50,7 +50,7 @@ void BadRecordOutput::Append(const Chunk& rows, uint64_t task) {
     const auto record = (bytes.IsNull(row) ? texts : bytes).Get<std::string_view>(row);
     return !written_.insert(RecordHash(places.Get<std::string_view>(row), record)).second;
   });
-  if (!fresh.empty()) SideOutput::Append(Take(rows, fresh), task);
+  if (!fresh.empty()) SideOutput::Append(fresh.size() == rows.rows ? rows : Take(rows, fresh), task);
 }
 
 BadRecordHandler BadRecordOutput::HandlerForOnePass() {
