@@ -1,6 +1,6 @@
 """For random queries, data, batch cuts, thread counts and restarts, a drained stream gives the batch query's answer.
 
-WEIR_SEEDS sets how many seeds are tried, and WEIR_FIRST_SEED where they start.
+WEIR_QUERIES sets how many are tried, and WEIR_FIRST_SEED where their seeds start.
 """
 
 import json
@@ -159,7 +159,7 @@ class StreamEqualsBatch(WeirTest):
 
     def test_random_queries(self):
         first = int(os.environ.get("WEIR_FIRST_SEED", "0"))
-        for seed in range(first, first + int(os.environ.get("WEIR_SEEDS", "60"))):
+        for seed in range(first, first + int(os.environ.get("WEIR_QUERIES", "60"))):
             rng = random.Random(seed)
             query = SHAPES[seed % len(SHAPES)](rng)
             with self.subTest(seed=seed, query=query):
