@@ -1,6 +1,5 @@
 #include "state/cold_store.h"
 
-#include <rocksdb/cache.h>
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/sst_file_writer.h>
@@ -12,6 +11,7 @@
 #include <atomic>
 
 #include "engine/core/error.h"
+#include "state/block_cache.h"
 #include "state/watched_env.h"
 
 // Every key starts with its table, its key group, and a letter. After 'r' come a record's hash and key, so that they
@@ -61,13 +61,9 @@ std::string Bound(size_t table, size_t group, char letter, std::optional<int64_t
   return bound;
 }
 
-rocksdb::Options MakeOptions(rocksdb::Env* env, size_t cache_bytes) {
-  // It holds the indexes and filters too, ahead of the data, so that memory does not grow with the state.
-  static const std::shared_ptr<rocksdb::Cache> kCache = rocksdb::NewLRUCache(
-      cache_bytes, /*num_shard_bits=*/4, /*strict_capacity_limit=*/false, /*high_pri_pool_ratio=*/0.9);
-  kCache->SetCapacity(cache_bytes);
+rocksdb::Options MakeOptions(rocksdb::Env* env) {
   rocksdb::BlockBasedTableOptions table;
-  table.block_cache = kCache;
+  table.block_cache = BlockCacheShare::cache();
   table.cache_index_and_filter_blocks = true;
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
@@ -94,6 +90,8 @@ rocksdb::Options MakeOptions(rocksdb::Env* env, size_t cache_bytes) {
 }  // namespace
 
 struct ColdStore::Database {
+  explicit Database(size_t cache_bytes) : cache(cache_bytes) {}
+
   // Visits the keys from `first` up to but not including `end`, while `visit` returns true.
   template <class Visitor>
   void Iterate(const std::string& first, const std::string& end, Visitor visit) const {
@@ -118,6 +116,13 @@ struct ColdStore::Database {
         {{"level0_file_num_compaction_trigger", "64"}, {"compaction_options_universal", "{min_merge_width=8}"}}));
   }
 
+  void FitCache() {
+    uint64_t file_bytes = 0;
+    db->GetIntProperty(rocksdb::DB::Properties::kLiveSstFilesSize, &file_bytes);
+    cache.FitFiles(file_bytes);
+  }
+
+  BlockCacheShare cache;  // It outlives `db`, which pins blocks.
   std::atomic<bool> has_spills = false;
   std::atomic<bool> read_failed = false;
   std::unique_ptr<rocksdb::Env> env;
@@ -137,12 +142,13 @@ void ColdWrites::Put(const Key& key, std::string_view value, int64_t deadline) {
 void ColdWrites::Erase(const Key& key) { records_.push_back({key.hash, RecordKey(bytes_, table_, key)}); }
 
 ColdStore::ColdStore(const std::string& folder, rocksdb::Env* env, size_t cache_bytes)
-    : folder_(folder), database_(std::make_unique<Database>()) {
+    : folder_(folder), database_(std::make_unique<Database>(cache_bytes)) {
   database_->env = WatchReads(env != nullptr ? *env : *rocksdb::Env::Default(), database_->read_failed);
-  database_->options = MakeOptions(database_->env.get(), cache_bytes);
+  database_->options = MakeOptions(database_->env.get());
   rocksdb::DB* db = nullptr;
   Check(rocksdb::DB::Open(database_->options, folder, &db));
   database_->db.reset(db);
+  database_->FitCache();
 }
 
 ColdStore::~ColdStore() = default;
@@ -246,6 +252,7 @@ void ColdStore::Write(const std::function<void(const WritesTaker&)>& produce) {
   ingest.write_global_seqno = false;
   Check(database_->db->IngestExternalFile({path}, ingest));
   database_->CheckReads();
+  database_->FitCache();
 }
 
 void ColdStore::AllowForSpills() { database_->AllowForSpills(); }

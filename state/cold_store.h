@@ -43,7 +43,7 @@ class ColdStore {
   using Visitor = std::function<void(const Key& key, std::string_view value)>;
   using WritesTaker = std::function<void(ColdWrites)>;
 
-  // Opens the database that is there, or makes one. All in the process share one cache, of the size last asked for.
+  // Opens the database that is there, or makes one. `cache_bytes` is as for BlockCacheShare.
   ColdStore(const std::string& folder, rocksdb::Env* env, size_t cache_bytes);
   ~ColdStore();
 
