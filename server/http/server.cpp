@@ -325,11 +325,17 @@ class Server::Impl {
     if (error) co_return Refuse(error);
     request->body = std::move(parser.get().body());
     connection.KeepOpen();
-    asio::thread_pool& threads = request->method == "GET" ? reads_ : changes_;
-    co_return co_await asio::co_spawn(threads, Answer(*request), use_awaitable);
+    if (request->method == "GET") co_return co_await asio::co_spawn(reads_, Answer(*request), use_awaitable);
+    co_return co_await asio::co_spawn(changes_, AnswerOnNewThread(*request), use_awaitable);
   }
 
   awaitable<Response> Answer(const Request& request) { co_return handler_.Answer(request); }
+
+  // The allocator gives back what a thread has freed only when that thread allocates again, or ends. So each idle
+  // thread of the pool would hold the memory of its largest change, such as a folder's listing.
+  awaitable<Response> AnswerOnNewThread(const Request& request) {
+    co_return std::async([&] { return handler_.Answer(request); }).get();
+  }
 
   awaitable<void> Send(Connection& connection, const Response& response, Framing framing) {
     std::string text = HeadText(response, framing);
