@@ -46,7 +46,7 @@ class TwoDaemons(ClusterTest):
     def test_each_shows_the_whole_query(self):
         self.broker.produce(self.topic, events(range(ROWS)))
         for daemon in self.daemons:
-            status = daemon.wait_for("q", input_rows=ROWS, state="running")
+            daemon.wait_for("q", input_rows=ROWS, state="running")
             self.await_that(lambda d=daemon: sum(t["state_rows"] for t in self.view(d)["tasks"]) > 0)
             view = self.view(daemon)
             self.assertEqual(view["group"], self.file["cluster"]["group"])
@@ -56,7 +56,7 @@ class TwoDaemons(ClusterTest):
             self.assertEqual(partitions, [f"{self.topic}-{number}" for number in range(PARTITIONS)])
             self.assertEqual([task["first_key_group"] for task in view["tasks"]], [0, 64, 128, 192])
             self.assertGreater(view["repartitioned_bytes"], 0)
-            self.assertIsNotNone(status["watermark"])
+            self.await_that(lambda d=daemon: d.status("q")["watermark"])  # It comes with the batch after the first.
             stages = daemon.get("/v1/queries/q/plan")["operators"]
             self.assertEqual([(each["name"], each["inputs"]) for each in stages], [("Stage 1", [1]), ("Stage 0", [])])
 
