@@ -2,12 +2,25 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <csignal>
 #include <list>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 namespace weir {
+namespace {
+
+// The shell's line editor raises Ctrl-C again from its handler. A worker that took it might note it too late, and the
+// shell would see the end of its input instead.
+void LeaveInterruptsToOtherThreads() {
+  sigset_t interrupt;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  ::pthread_sigmask(SIG_BLOCK, &interrupt, nullptr);
+}
+
+}  // namespace
 
 class ThreadPool::Workers {
  public:
@@ -47,6 +60,7 @@ class ThreadPool::Workers {
   };
 
   void Serve(size_t worker) {
+    LeaveInterruptsToOtherThreads();
     std::unique_lock lock(mutex_);
     while (true) {
       work_arrived_.wait(lock, [&] { return stopping_ || !waiting_.empty(); });

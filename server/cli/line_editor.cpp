@@ -2,6 +2,7 @@
 
 #include <editline/readline.h>
 
+#include <atomic>
 #include <clocale>
 #include <csignal>
 #include <cstdlib>
@@ -12,7 +13,7 @@ namespace {
 
 constexpr int kHistoryLength = 1000;
 
-volatile std::sig_atomic_t got_interrupt = 0;
+std::atomic<bool> got_interrupt = false;
 
 }  // namespace
 
@@ -20,7 +21,7 @@ LineEditor::LineEditor() {
   std::setlocale(LC_CTYPE, "");
   // Without SA_RESTART, so that Ctrl-C ends the read.
   struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { got_interrupt = 1; };
+  action.sa_handler = [](int /*signal*/) { got_interrupt = true; };
   sigaction(SIGINT, &action, nullptr);
 
   rl_outstream = stderr;
@@ -33,12 +34,12 @@ LineEditor::LineEditor() {
 }
 
 std::optional<std::string> LineEditor::ReadLine(const char* prompt) {
-  got_interrupt = 0;
+  got_interrupt = false;
   const std::unique_ptr<char, void (*)(void*)> line(readline(prompt), std::free);
   return line ? std::optional<std::string>(line.get()) : std::nullopt;
 }
 
-bool LineEditor::interrupted() const { return got_interrupt != 0; }
+bool LineEditor::interrupted() const { return got_interrupt; }
 
 void LineEditor::Remember(std::string statement) {
   statement.erase(statement.find_last_not_of(" \n") + 1);

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <csignal>
+#include <latch>
 #include <random>
 #include <thread>
 
@@ -93,6 +95,17 @@ TEST(Options, ReadSizesAndRefuseOtherText) {
   for (const char* bad : {"", "0", "1.5g", "ten", "9999999999t"}) {
     EXPECT_EQ(ErrorCodeOf([&] { Options({{"size", bad}}).Bytes(kSize); }), "INVALID_OPTION_VALUE") << bad;
   }
+}
+
+TEST(ThreadPool, OnlyTheCallerTakesInterrupts) {
+  ThreadPool pool(2);
+  std::latch both_run(2);
+  pool.ParallelFor(2, [&](size_t /*index*/, size_t worker) {
+    both_run.arrive_and_wait();
+    sigset_t blocked;
+    ::pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    EXPECT_EQ(sigismember(&blocked, SIGINT) == 1, worker != 0);
+  });
 }
 
 TEST(ThreadPool, RunsEveryTaskOfSeveralCallersOnceWithoutSharingAWorkerNumber) {
