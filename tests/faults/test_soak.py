@@ -9,7 +9,7 @@ import os
 import random
 import statistics
 import time
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,6 +27,8 @@ ROWS_PER_TICK = 50
 PARTITIONS = 3
 KEYS = 7
 ROWS_PER_WINDOW = 600  # Row N has the time N / 10 seconds.
+# A source remembers each file in its folder, so the input is steady only if old files go.
+FILES_KEPT = 200
 # A kill would hide a leak, so there is none in this part of the run.
 ONE_LIFE = (0.2, 0.8)
 # Each snapshot of the five stateful queries adds one, until 16 are merged. So their number is only bounded.
@@ -111,7 +113,9 @@ class Soak(DaemonTest, KafkaTest):
     def feed(self):
         numbers = range(self.sent, self.sent + ROWS_PER_TICK)
         self.broker.produce(self.topic, [Record(row(number), partition=number % PARTITIONS) for number in numbers])
-        self.add(*map(row, numbers))
+        self.inputs.append(self.add(*map(row, numbers)))
+        if len(self.inputs) > FILES_KEPT:
+            self.inputs.popleft().unlink()
         self.sent += ROWS_PER_TICK
 
     def strike(self, may_restart):
@@ -190,7 +194,7 @@ class Soak(DaemonTest, KafkaTest):
             tenths = [statistics.median(v for at, v in samples if int(at * 10) == tenth) for tenth in range(10)]
             print(f"{name:>22}, by tenths of the run:", *(f"{value:7.1f}" for value in tenths))
             # Logs and caches have filled by the fourth tenth, and the eighth is the last of that process.
-            most = max(tenths[3:5]) * (1.5 if "time" in name else 1.15)
+            most = max(tenths[3:5]) * (1.5 if "time" in name else 1.1)
             with self.subTest(name, seed=SEED):
                 self.assertLessEqual(min(tenths[6:8]), MOST_STATE_FILES if name == STATE_FILES else most)
 
@@ -199,6 +203,7 @@ class Soak(DaemonTest, KafkaTest):
         self.topic = self.new_topic(PARTITIONS)
         self.targets = {name: self.new_topic() for name in ("counts", "relay")}
         self.sent, self.totals, self.blows, self.samples = 0, None, Counter(), defaultdict(list)
+        self.inputs = deque()
         self.daemon = self.serve()
         for query in self.queries().values():
             self.daemon.submit(query)
