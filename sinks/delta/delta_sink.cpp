@@ -12,10 +12,9 @@ namespace {
 
 constexpr OptionSpec kMergeSchema{"mergeSchema", "false", "Whether columns that the table lacks are added to it."};
 constexpr OptionSpec kCompression{"compression", "snappy", "As for Parquet."};
-constexpr OptionSpec kMaxRecords{"maxRecordsPerFile", "0", "The most rows in a file; 0 for no limit."};
 constexpr OptionSpec kAppendOnly{"delta.appendOnly", "false", "Whether a new table forbids changes to its rows."};
 constexpr OptionSpec kCheckpointInterval{"delta.checkpointInterval", "", "A new table's commits between checkpoints."};
-constexpr std::array kOptions{kMergeSchema, kCompression,        kMaxRecords,
+constexpr std::array kOptions{kMergeSchema, kCompression,        kMaxRecordsOption,
                               kAppendOnly,  kCheckpointInterval, kAllowMissingTableBatches};
 
 TableRequest RequestOf(const SinkSpec& spec, const SinkInput& input) {
@@ -76,8 +75,8 @@ class DeltaSink final : public Sink {
         session_(FileSession(services.session)),
         options_(spec.options),
         request_(RequestOf(spec, input)),
-        allow_missing_batches_(options_.Boolean(kAllowMissingTableBatches)) {
-    if (const int64_t rows = *options_.Integer(kMaxRecords, 0); rows > 0) limits_.rows = rows;
+        allow_missing_batches_(options_.Boolean(kAllowMissingTableBatches)),
+        limits_{.rows = MaxRowsPerFile(options_, services.session)} {
     // As for a new table, so that `weir check` finds what it can.
     layout_.emplace(input.schema, spec.partition_by, spec.partition_by_location, options_, session_);
   }

@@ -6,6 +6,7 @@
 
 #include "engine/core/row_codec.h"
 #include "engine/io/path.h"
+#include "engine/values/session_keys.h"
 
 namespace weir {
 namespace {
@@ -14,6 +15,12 @@ namespace {
 constexpr size_t kMaxBytesPerWorker = size_t{32} << 20;
 
 }  // namespace
+
+uint64_t MaxRowsPerFile(const Options& options, const Session& session) {
+  const int64_t rows = *OptionOrKey(&Options::Integer, options, kMaxRecordsOption, session,
+                                    session_key::kMaxRecordsPerFile, INT64_MIN, INT64_MAX);
+  return rows > 0 ? static_cast<uint64_t>(rows) : UINT64_MAX;
+}
 
 struct BatchWriter::File {
   StagedFile staged;

@@ -17,6 +17,9 @@ struct FileLimits {
   uint64_t block_bytes = UINT64_MAX;  // A builder that holds this much is taken before it is full.
 };
 
+inline constexpr OptionSpec kMaxRecordsOption{"maxRecordsPerFile", "", "The most rows in a file; 0 for no limit."};
+uint64_t MaxRowsPerFile(const Options& options, const Session& session);
+
 // Stages one batch's rows, in a file for each partition value. A worker borrows one of the file's block builders for
 // each chunk, so a file has only as many as were ever in use at once, and a small batch is one block.
 // Destroyed before Finish has returned, it removes its files.

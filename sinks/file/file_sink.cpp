@@ -3,7 +3,6 @@
 #include "engine/core/clock.h"
 #include "engine/formats/path_option.h"
 #include "engine/values/duration_option.h"
-#include "engine/values/session_keys.h"
 #include "sinks/file/rolling_sink.h"
 #include "sinks/noop/noop_sink.h"
 #include "sinks/shared_sink.h"
@@ -12,7 +11,6 @@ namespace weir {
 namespace {
 
 constexpr OptionSpec kMaxFileSize{"maxFileSize", "1g", "A file that has passed this size takes no more rows."};
-constexpr OptionSpec kMaxRecords{"maxRecordsPerFile", "", "The most rows in a file; 0 for no limit."};
 constexpr OptionSpec kRollAtSize{"rollAtSize", "128m", "Keeps files open across batches until they hold this much."};
 constexpr OptionSpec kRollAfter{"rollAfter", "10m", "Keeps files open across batches for this long."};
 constexpr OptionSpec kRetention{"retention", "", "How long a file stays in the folder's `_spark_metadata` log."};
@@ -98,10 +96,7 @@ std::optional<RollPolicy> RollPolicyOf(const Options& options) {
 }
 
 FileLimits LimitsOf(const Options& options, const Session& session, const std::optional<RollPolicy>& roll) {
-  const int64_t rows = *OptionOrKey(&Options::Integer, options, kMaxRecords, session, session_key::kMaxRecordsPerFile,
-                                    INT64_MIN, INT64_MAX);
-  FileLimits limits{.bytes = SizeOption(options, kMaxFileSize)};
-  if (rows > 0) limits.rows = rows;
+  FileLimits limits{.bytes = SizeOption(options, kMaxFileSize), .rows = MaxRowsPerFile(options, session)};
   limits.block_bytes = std::min(limits.bytes, roll ? roll->bytes : UINT64_MAX) / kFewestBlocksInFullFile;
   return limits;
 }
@@ -111,7 +106,7 @@ void RequireWritable(const FileFormat& format, const SinkSpec& spec, const SinkI
     FailAt(spec.format_location, "INVALID_SINK", fmt::format("the {} format can only be read", format.name),
            "choose another format, such as parquet");
   }
-  std::vector<OptionSpec> known{kPathOption, kMaxFileSize, kMaxRecords,         kRollAtSize,
+  std::vector<OptionSpec> known{kPathOption, kMaxFileSize, kMaxRecordsOption,   kRollAtSize,
                                 kRollAfter,  kRetention,   kAllowMissingBatches};
   known.insert(known.end(), format.write_options.begin(), format.write_options.end());
   spec.options.RejectUnknown(known);

@@ -155,6 +155,14 @@ class Sink(DeltaTest):
             [{"k": "a", "n": 1, "p": None, "more": None}, {"k": "b", "n": None, "p": "x", "more": 2}],
         )
 
+    def test_the_option_or_else_the_config_limits_a_files_rows(self):
+        config = {"spark.sql.files.maxRecordsPerFile": 2}
+        self.insert("SELECT id AS k FROM range(6)", config=config)
+        self.assertEqual(len(DeltaTable(self.path).file_uris()), 3)
+        self.insert("SELECT id AS k FROM range(6, 12)", {"options": {"maxRecordsPerFile": 0}}, config=config)
+        self.assertEqual(len(DeltaTable(self.path).file_uris()), 4)
+        self.assertEqual(self.keys(), list(range(12)))
+
     def test_features_are_refused_by_name(self):
         self.append("a")
         DeltaTable(self.path).alter.add_constraint({"long": "k <> ''"})
