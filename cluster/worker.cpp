@@ -160,7 +160,7 @@ class Worker final : public Query {
       progress.batch = report.id;
       progress.input_rows += report.input_rows;
       progress.late_rows += report.late_rows;
-      progress.watermark = report.watermark;
+      progress.watermark = std::max(progress.watermark, report.watermark);
     });
     if (job_.observer.on_batch) job_.observer.on_batch(report);
   }
